@@ -1,0 +1,1 @@
+//! This machine: the home folder, the relay process, the managed browser and setup.

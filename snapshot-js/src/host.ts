@@ -1,0 +1,30 @@
+// The page script's side of its conversation with the server.
+
+export type ErrorCode =
+  | 'BAD_ARGUMENT'
+  | 'NOT_FOUND'
+  | 'AMBIGUOUS'
+  | 'STALE_REF'
+  | 'NOT_ACTIONABLE'
+  | 'NOT_PERMITTED'
+  | 'TOO_LARGE'
+  | 'TIMEOUT';
+
+/** Reaches the agent as `[CODE] message`. */
+export class PageError extends Error {
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** What a method can ask of the server while it runs. */
+export interface Host {
+  /** The server answers with JSON, or with remote objects where the question is about nodes. */
+  ask<Answer>(question: { kind: string; [detail: string]: unknown }): Promise<Answer>;
+}
+
+/** Keeps objects where the server can take hold of them, as `devBrowser.held(index)`. */
+export const held: unknown[] = [];
