@@ -1,0 +1,4 @@
+//! Who gets in, and which sites they reach.
+
+pub mod key;
+pub mod site;
