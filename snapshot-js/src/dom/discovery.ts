@@ -1,0 +1,94 @@
+// What an isolated world cannot see for itself: event listeners and closed shadow roots.
+
+import type { Host } from '../host.ts';
+import { hold } from './hold.ts';
+import { forEachElement, learnRoot } from './shadow-roots.ts';
+
+/** The built-in elements that pages give a shadow root in practice. */
+const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'main', 'nav', 'header', 'footer', 'body']);
+const MOST_PROBES = 400;
+/** After this many elements of one custom tag had no closed root, the others are taken to have none. */
+const SAMPLES_PER_TAG = 3;
+
+/** Tells the server's notes on this document from those on an earlier one. */
+const documentKey = String(Math.random());
+const listening = new WeakSet<Element>();
+const probed = new WeakSet<Element>();
+const probesOfTag = new Map<string, number>();
+const tagsWithRoots = new Set<string>();
+let onFound: (element: Element) => void = () => {};
+
+export const hasClickListener = (element: Element): boolean => listening.has(element);
+
+/** `callback` hears of each element that turns out to have a listener or a closed root. */
+export function whenDiscovered(callback: (element: Element) => void): void {
+  onFound = callback;
+}
+
+/** Finds the listeners and closed roots in the document, or in the parts of it that are given. */
+export async function discoverHidden(host: Host, within: Node[] = [document]): Promise<void> {
+  let listenersIn = within;
+  for (let suspects = likelyHosts(within); listenersIn.length + suspects.length > 0; ) {
+    const found = await host.ask<Node[]>({
+      kind: 'discover',
+      document: documentKey,
+      held: hold('discovery', [...listenersIn, ...suspects]),
+      scopes: listenersIn.length,
+    });
+    const roots = found.flatMap(learn);
+    listenersIn = [];
+    suspects = roots.length > 0 ? likelyHosts(within) : [];
+  }
+  hold('discovery', null);
+}
+
+/** Takes in a closed root or an element that listens. Returns the roots that are new. */
+function learn(node: Node): ShadowRoot[] {
+  if (node.ownerDocument !== document) return [];
+  if (node instanceof Element && !listening.has(node)) {
+    listening.add(node);
+    onFound(node);
+  }
+  const roots: ShadowRoot[] = [];
+  for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
+    if (!canHostRoot(root.host) || !learnRoot(root)) continue;
+    tagsWithRoots.add(root.host.localName);
+    onFound(root.host);
+    roots.push(root);
+  }
+  return roots;
+}
+
+/** Rules out the browser's own roots, such as the inside of a video element. */
+function canHostRoot({ localName }: Element): boolean {
+  return localName.includes('-') || PLAIN_HOSTS.has(localName) || /^(p|h[1-6]|blockquote)$/.test(localName);
+}
+
+// Asking about every element takes seconds on a large page, so only those that show a sign are probed, once each.
+function likelyHosts(within: Node[]): Element[] {
+  const suspects: Element[] = [];
+  for (const top of within) {
+    forEachElement(top, (element, root) => {
+      if (root || suspects.length >= MOST_PROBES || !showsSignOfRoot(element)) return;
+      probed.add(element);
+      suspects.push(element);
+    });
+  }
+  return suspects;
+}
+
+function showsSignOfRoot(element: Element): boolean {
+  const tag = element.localName;
+  const custom = tag.includes('-');
+  if (!(custom || PLAIN_HOSTS.has(tag)) || probed.has(element)) return false;
+  if (custom && element.matches(':defined')) {
+    const probes = probesOfTag.get(tag) ?? 0;
+    probesOfTag.set(tag, probes + 1);
+    if (probes < SAMPLES_PER_TAG || tagsWithRoots.has(tag)) return true;
+  }
+  const child = element.firstElementChild;
+  // A child that no slot takes has no style at all.
+  if (child) return tag !== 'span' && !child.checkVisibility() && getComputedStyle(child).display === '';
+  if (element.textContent.trim()) return false;
+  return tag === 'span' ? (element as HTMLElement).offsetWidth > 0 : element.checkVisibility();
+}
