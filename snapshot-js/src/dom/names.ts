@@ -89,7 +89,7 @@ function fromMarkup(element: Element): string {
   const captionTag = CAPTION_OF_TAG.get(tag);
   const caption = captionTag && element.querySelector(`:scope > ${captionTag}`);
   if (!caption) return '';
-  return tag === 'svg' ? caption.textContent.trim() : (caption as HTMLElement).innerText.trim();
+  return tag === 'svg' ? caption.textContent.trim() : fromContent(caption, element, true);
 }
 
 /** What a field adds to a name that it is part of, or undefined for any other element. */

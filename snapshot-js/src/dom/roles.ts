@@ -87,13 +87,15 @@ const ROLE_OF_INPUT = new Map(
   }),
 );
 
+export const isRole = (word: string): boolean => CONTROL_ROLES.has(word) || OTHER_ROLES.has(word);
+
 /** The element's role, or '' for none. */
 export function roleOf(element: Element): string {
   const declared = element.getAttribute('role');
   if (!declared) return nativeRole(element);
   for (const token of declared.toLowerCase().split(/\s+/)) {
     const role = SYNONYMS.get(token) ?? token;
-    if (CONTROL_ROLES.has(role) || OTHER_ROLES.has(role)) return role;
+    if (isRole(role)) return role;
     if (role === 'none' || role === 'presentation' || role === 'generic') {
       // What takes the focus cannot give up its role.
       return (element as HTMLElement).tabIndex >= 0 ? nativeRole(element) : '';

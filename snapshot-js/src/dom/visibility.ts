@@ -15,13 +15,18 @@ export function isShown(element: Element): boolean {
     return !element.hidden && isSeen(select ?? element);
   }
   if (element instanceof HTMLAreaElement) return imageOfMap(element.closest('map')) !== undefined;
-  return isSeen(element) || isOperatedUnseen(element);
+  return isSeen(element) || standInLabel(element) !== undefined || isOperatedUnseen(element);
 }
 
-/** A native control that the page hides in favour of a styled label, or lays transparently over a drawing. */
+/** The label through which a person operates a control that the page may have hidden in its favour. */
+export function standInLabel(element: Element): HTMLLabelElement | undefined {
+  const takesClicks = element instanceof HTMLInputElement && /^(checkbox|radio|file)$/.test(element.type);
+  return takesClicks ? labelsOf(element).find(isSeen) : undefined;
+}
+
+/** A native control that the page lays transparently over a drawing of its own. */
 export function isOperatedUnseen(element: Element): boolean {
   if (!(element instanceof HTMLInputElement || element instanceof HTMLSelectElement)) return false;
-  if (/^(checkbox|radio|file)$/.test(element.type) && labelsOf(element).some(isSeen)) return true;
   const parent = flatParent(element);
   if (!parent || !element.checkVisibility({ visibilityProperty: true })) return false;
   const style = getComputedStyle(element);
@@ -37,7 +42,7 @@ export function imageOfMap(map: HTMLMapElement | null): Element | undefined {
   return map ? [...document.images].find((image) => image.useMap === `#${map.name}` && isSeen(image)) : undefined;
 }
 
-function isSeen(element: Element): boolean {
+export function isSeen(element: Element): boolean {
   const style = getComputedStyle(element);
   if (style.display === 'contents') {
     const parent = flatParent(element);
@@ -54,9 +59,11 @@ function isSeen(element: Element): boolean {
   return true;
 }
 
-/** What is fading in counts as there already. */
+/** What is fading, growing or sliding in counts as there already. */
+const isAnimating = (element: Element) => element.getAnimations().some(({ playState }) => playState === 'running');
+
 export function isTransparent(element: Element, style: CSSStyleDeclaration): boolean {
-  return style.opacity === '0' && !element.getAnimations().some((animation) => animation.playState === 'running');
+  return style.opacity === '0' && !isAnimating(element);
 }
 
 /** Whether the element's place or size could hide it, so that `isClippedAway` is worth asking. */
@@ -70,8 +77,8 @@ export function isClippedAway(element: Element, style: CSSStyleDeclaration): boo
   if (element === document.body || element === document.documentElement || !mayClip(style)) return false;
   const box = element.getBoundingClientRect();
   if (style.display !== 'inline') {
-    if (box.width <= 1 && style.overflowX !== 'visible') return !isGrowing(element);
-    if (box.height <= 1 && style.overflowY !== 'visible') return !isGrowing(element);
+    if (box.width <= 1 && style.overflowX !== 'visible') return !isAnimating(element);
+    if (box.height <= 1 && style.overflowY !== 'visible') return !isAnimating(element);
   }
   const { position } = style;
   if (position !== 'absolute' && position !== 'fixed') return false;
@@ -79,7 +86,7 @@ export function isClippedAway(element: Element, style: CSSStyleDeclaration): boo
   if (box.width === 0 || box.height === 0) return false;
   if (position === 'fixed') {
     const outside = box.right <= 0 || box.bottom <= 0 || box.left >= innerWidth || box.top >= innerHeight;
-    return outside && innerWidth > 0 && (element as HTMLElement).offsetParent === null && !isGrowing(element);
+    return outside && innerWidth > 0 && (element as HTMLElement).offsetParent === null && !isAnimating(element);
   }
   if (box.right > 0 && box.bottom > 0) return false;
   // Offsets ignore scrolling, which tells a parked element from one that has been scrolled past.
@@ -87,8 +94,6 @@ export function isClippedAway(element: Element, style: CSSStyleDeclaration): boo
   const parkedLeft = box.right + scrollX <= 0 && offsetLeft + box.width <= 0 && style.direction === 'ltr';
   return parkedLeft || (box.bottom + scrollY <= 0 && offsetTop + box.height <= 0);
 }
-
-const isGrowing = (element: Element) => element.getAnimations().some(({ playState }) => playState === 'running');
 
 /** Whether a positioned descendant is drawn although `clipper` hides its own overflow. */
 export function escapes(element: Element, clipper: Element): boolean {

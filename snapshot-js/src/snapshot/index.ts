@@ -1,9 +1,84 @@
-import type { Host } from '../host.ts';
+// What the server calls, once for each frame.
 
-export const snapshotMethods = {};
+import { type Host, held } from '../host.ts';
+import { ownsRef } from '../refs/index.ts';
+import { diff, everythingIn } from './diff.ts';
+import type { Line } from './lines.ts';
+import { discoverAdded, discoverAll, readPage, readPart, readScreen } from './model.ts';
+import { type ChildFrame, framesUnder, type Outline, print } from './print.ts';
+import { report } from './report.ts';
 
-export async function beforeAction(_viewer: string, _host: Host): Promise<void> {}
+/** How many characters of changes an action replies with. */
+const ACTION_BUDGET = 3000;
+const MOST_VIEWERS = 8;
 
-export async function changesInFrame(_viewer: string, _host: Host): Promise<unknown> {
-  return null;
+/** The page as each client last saw it, the most recent client last. */
+const baselines = new Map<string, Line>();
+
+function setBaseline(viewer: string, top: Line): void {
+  baselines.delete(viewer);
+  baselines.set(viewer, top);
+  if (baselines.size > MOST_VIEWERS) baselines.delete(baselines.keys().next().value as string);
 }
+
+interface Changes {
+  lines: string[];
+  frames: ChildFrame[];
+}
+
+interface ChangesArgs {
+  viewer: string;
+  budget: number;
+  /** Reads everything again, and looks for listeners everywhere. */
+  thorough: boolean;
+  /** Whether a page that the viewer has not seen counts as added. */
+  unseenIsNew: boolean;
+}
+
+async function changes({ viewer, budget, thorough, unseenIsNew }: ChangesArgs, host: Host): Promise<Changes> {
+  await (thorough || !baselines.has(viewer) ? discoverAll(host) : discoverAdded(host));
+  const before = baselines.get(viewer);
+  const top = readPage(thorough);
+  setBaseline(viewer, top);
+  const found = before ? diff(before, top) : unseenIsNew ? everythingIn(top) : [];
+  return { lines: await report(found, budget, host), frames: framesUnder(top) };
+}
+
+/** Makes sure that there is something to compare with after the action. */
+export async function beforeAction(viewer: string, host: Host): Promise<void> {
+  if (baselines.has(viewer)) return;
+  await discoverAll(host);
+  setBaseline(viewer, readPage());
+}
+
+export function changesInFrame(viewer: string, host: Host): Promise<Changes> {
+  return changes({ viewer, budget: ACTION_BUDGET, thorough: false, unseenIsNew: true }, host);
+}
+
+export const snapshotMethods = {
+  async outline({ viewer, cap }: { viewer: string; cap: number }, host: Host): Promise<Outline> {
+    await discoverAll(host);
+    const top = readPage(true);
+    setBaseline(viewer, top);
+    return print(top, cap, host);
+  },
+
+  async outlineOfScreen(
+    { viewer, cap }: { viewer: string; cap: number },
+    host: Host,
+  ): Promise<Outline & { partial: boolean }> {
+    const { top, whole } = await readScreen(host);
+    if (whole) setBaseline(viewer, top);
+    else baselines.delete(viewer);
+    return { ...(await print(top, cap, host)), partial: !whole };
+  },
+
+  async outlineOfPart({ held: index, cap }: { held: number; cap: number }, host: Host): Promise<Outline> {
+    const element = held[index] as Element;
+    await discoverAll(host);
+    return print(readPart(element), cap, host);
+  },
+
+  changes,
+  ownsRef: ({ ref }: { ref: string }): boolean => ownsRef(ref),
+};

@@ -1,0 +1,61 @@
+// Prints a frame's outline for the server, which puts the frames together and applies the cap.
+
+import { hold } from '../dom/hold.ts';
+import { isOnScreen } from '../dom/visibility.ts';
+import type { Host } from '../host.ts';
+import { giveNumbers } from '../refs/registry.ts';
+import { type Line, refsUnder, textOf, visitLines } from './lines.ts';
+
+/** Indenting further would make the text of a deep page grow with the square of its depth. */
+const DEEPEST = 16;
+
+export interface ChildFrame {
+  /** Where the server finds the frame's element. */
+  held: number;
+  /** The frame's line, without its indent. */
+  label: string;
+  origin: string;
+}
+
+export interface Outline {
+  text: string;
+  /** By the index of their line. */
+  frames: (ChildFrame & { line: number })[];
+  /** The indices of the lines on screen. Left out of a short outline with no frames, which no cap will cut. */
+  onScreen?: number[];
+}
+
+export const indent = (depth: number): string => '  '.repeat(Math.min(depth, DEEPEST));
+
+export const printed = (line: Line): string => textOf(line, ({ number }) => `[ref=e${number}]`);
+
+/** Says what is on screen if the text is longer than `cap`, unless that is 0. */
+export async function print(top: Line, cap: number, host: Host): Promise<Outline> {
+  await giveNumbers(refsUnder(top), host);
+  const lines: Line[] = [];
+  const texts: string[] = [];
+  const frames: Outline['frames'] = [];
+  visitLines(top, (line, depth) => {
+    if (line.kind === 'frame') frames.push({ line: lines.length, ...childFrame(line, frames.length) });
+    lines.push(line);
+    texts.push(`${indent(depth)}- ${printed(line)}`);
+  });
+  const text = texts.join('\n');
+  if (cap === 0 || (text.length <= cap && frames.length === 0)) return { text, frames };
+  return { text, frames, onScreen: lines.flatMap(({ element }, index) => (isOnScreen(element) ? [index] : [])) };
+}
+
+function childFrame({ element, text }: Line, index: number): ChildFrame {
+  const origin = URL.parse((element as HTMLIFrameElement).src)?.origin ?? location.origin;
+  return { held: hold(`frame ${index}`, element), label: text, origin };
+}
+
+export function framesUnder(top: Line): ChildFrame[] {
+  const frames: ChildFrame[] = [];
+  if (!top.hasFrames) return frames;
+  visitLines(top, (line) => {
+    if (line.kind === 'frame') frames.push(childFrame(line, frames.length));
+    return line.hasFrames;
+  });
+  return frames;
+}

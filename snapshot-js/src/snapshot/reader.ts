@@ -1,0 +1,273 @@
+// Walks the page as it is drawn, with a stack of its own so that no depth of DOM overflows the script's.
+
+import { hasClickListener } from '../dom/discovery.ts';
+import { generatedText } from '../dom/names.ts';
+import { CONTROL_ROLES, roleOf } from '../dom/roles.ts';
+import { watchSecrets } from '../dom/secrets.ts';
+import { flatChildren, referencedBy, shadowRootOf } from '../dom/tree.ts';
+import {
+  escapes,
+  imageOfMap,
+  isClippedAway,
+  isOperatedUnseen,
+  isPainted,
+  isTransparent,
+  mayClip,
+  standInLabel,
+} from '../dom/visibility.ts';
+import { isRowOfSomeRef } from '../refs/rows.ts';
+import { clickabilityOf, controlItems } from './controls.ts';
+import { type Atom, BREAK, type Item, isLine, isPlain, type Line } from './lines.ts';
+import { Reading, type Readings } from './readings.ts';
+import { type Box, shape } from './shapes.ts';
+import { isField, liveState } from './states.ts';
+
+const NEVER_DRAWN = new Set([
+  'head',
+  'script',
+  'style',
+  'template',
+  'noscript',
+  'meta',
+  'link',
+  'title',
+  'defs',
+  'desc',
+]);
+/** Their children are fallback content or a value. */
+const OPAQUE = new Set([
+  'input',
+  'select',
+  'textarea',
+  'iframe',
+  'frame',
+  'canvas',
+  'video',
+  'audio',
+  'progress',
+  'meter',
+]);
+const DRAWINGS = new Set(['path', 'use', 'circle', 'rect', 'line', 'polygon', 'polyline', 'ellipse']);
+
+/** An element that is being read. */
+interface Open extends Box {
+  readonly style: CSSStyleDeclaration;
+  readonly children: Node[];
+  next: number;
+  readonly content: Item[];
+  /** The reading of the nearest block, which is this element's own if it is one. */
+  readonly reading: Reading;
+  /** Its own text is not drawn, though a descendant may be. */
+  readonly invisible: boolean;
+  /** The ancestor that cuts it off. */
+  readonly clipper: Element | undefined;
+  readonly pointer: boolean;
+  readonly inControl: boolean;
+  /** Nothing that was read of it before can be trusted. */
+  readonly afresh: boolean;
+  /** It stands apart from the text beside it, as an inline block does. */
+  readonly spaced: boolean;
+  hasText: boolean;
+}
+
+export interface Scope {
+  readonly readings: Readings;
+  /** Blocks to leave out. */
+  readonly skips?: (element: Element) => boolean;
+}
+
+/** Reads `top` and all that it draws. */
+export function read(top: Element, scope: Scope): Reading {
+  const whole = new Reading(top, '');
+  const style = getComputedStyle(top);
+  const outside: Open = {
+    ...{ element: top, role: '', layout: 'block', clickable: 'no', scrolls: false, style, children: [top], next: 0 },
+    ...{ content: [], reading: whole, invisible: false, clipper: undefined, pointer: false, inControl: false },
+    ...{ afresh: false, spaced: false, hasText: false },
+  };
+  const stack = [outside];
+  for (let open = stack.at(-1); open; open = stack.at(-1)) {
+    const child = open.children[open.next++];
+    if (!child) {
+      stack.pop();
+      const parent = stack.at(-1);
+      if (parent) close(open, parent, scope);
+    } else if (child.nodeType === Node.TEXT_NODE) {
+      addText((child as Text).data, open);
+    } else if (child.nodeType === Node.ELEMENT_NODE) {
+      const opened = enter(child as Element, open, scope);
+      if (opened) stack.push(opened);
+    }
+  }
+  whole.items = outside.content;
+  return whole;
+}
+
+function addText(text: string, open: Open): void {
+  if (open.invisible || open.clipper) return;
+  if (!/\S/.test(text)) {
+    if (open.content.length > 0 || open.layout === 'inline')
+      open.content.push(text.includes('\n') && keepsBreaks(open) ? BREAK : ' ');
+    return;
+  }
+  open.hasText = true;
+  if (!text.includes('\n') || !keepsBreaks(open)) open.content.push(text);
+  else for (const [index, line] of text.split('\n').entries()) open.content.push(index > 0 ? BREAK : '', line);
+}
+
+const keepsBreaks = ({ style }: Open) => style.whiteSpaceCollapse !== 'collapse';
+
+function enter(element: Element, parent: Open, { readings, skips }: Scope): Open | undefined {
+  const tag = element.localName;
+  if (NEVER_DRAWN.has(tag)) return undefined;
+  if (tag === 'br') return void parent.content.push(BREAK);
+
+  const context = `${parent.pointer} ${parent.inControl} ${!parent.clipper} ${isDelegating(parent)}`;
+  const kept = parent.afresh ? undefined : readings.get(element, context);
+  if (kept) return void adopt(kept, parent);
+
+  parent.reading.size++;
+  const style = getComputedStyle(element);
+  const { display } = style;
+  const painted = display !== 'none' && isPainted(element);
+  const isBoxless = display === 'contents';
+  if (!painted && !isBoxless) parent.reading.unpainted.push(element);
+  if (!painted && !isBoxless && (!element.checkVisibility() || isTransparent(element, style))) {
+    return void addUnseen(element, parent);
+  }
+  const isInline = isBoxless || display.startsWith('inline') || display.startsWith('ruby') || display === 'math';
+  if (!isInline && skips?.(element)) return undefined;
+
+  const reading = isInline ? parent.reading : new Reading(element, context);
+  const clips = !isBoxless && mayClip(style);
+  let clipper = parent.clipper;
+  if (clips && clipper && escapes(element, clipper)) clipper = undefined;
+  if (clips && !clipper && reading.watch(() => isClippedAway(element, style))) clipper = element;
+  const invisible = !painted && style.visibility !== 'visible';
+  if (isBoxless) reading.watch(() => style.display + style.visibility);
+  if (isField(element) && (invisible || clipper)) return void addUnseen(element, parent, reading);
+
+  const hidden = invisible || clipper !== undefined;
+  const role = hidden ? '' : roleOf(element);
+  const isControl = CONTROL_ROLES.has(role);
+  const pointer = isControl || parent.inControl || style.cursor === 'pointer';
+  const mayBeClickable = !hidden && !isControl && !isBoxless && (!parent.inControl || hasClickListener(element));
+  const startsPointer =
+    (pointer && !parent.pointer) || (isDelegating(parent) && element.querySelector('a, button, input') === null);
+  const clickable = mayBeClickable ? clickabilityOf(element, startsPointer) : 'no';
+  if (DRAWINGS.has(tag) && clickable === 'no' && !role) return undefined;
+  if (isControl || clickable !== 'no' || role === 'img' || OPAQUE.has(tag)) {
+    if (painted) reading.painted.push(element);
+    if (isField(element)) reading.watch(() => liveState(element));
+  }
+  if (element.hasAttribute('aria-labelledby')) {
+    for (const label of referencedBy(element, 'aria-labelledby')) readings.depend(element, label);
+  }
+  const sideBySide = display.endsWith('flex') && !style.flexDirection.startsWith('column');
+  return {
+    element,
+    role,
+    layout: isInline ? 'inline' : sideBySide ? 'sideBySide' : 'block',
+    clickable,
+    scrolls: clips && !hidden && !isControl && reading.watch(() => isScrollBox(element, style)),
+    style,
+    children: drawnChildren(element, style, reading, readings),
+    next: 0,
+    content: [],
+    reading,
+    invisible,
+    clipper,
+    pointer,
+    // The items of a list box or a tree are controls in their own right, and may be merely clickable.
+    inControl: parent.inControl || (isControl && role !== 'listbox' && role !== 'combobox'),
+    afresh: parent.afresh || readings.isChangedBelow(element) || isRowOfSomeRef(element),
+    spaced: isInline && display !== 'inline' && !isBoxless,
+    hasText: false,
+  };
+}
+
+/** A list or table that listens for clicks does so for its rows. */
+function isDelegating({ element }: Open): boolean {
+  return hasClickListener(element) && /^(ul|ol|tbody)$/.test(element.localName);
+}
+
+function adopt(reading: Reading, parent: Open): void {
+  parent.reading.inner.push(reading);
+  parent.reading.size += reading.size;
+  for (const item of reading.items) parent.content.push(item);
+}
+
+/** Some elements that are not drawn can be operated all the same. */
+function addUnseen(element: Element, parent: Open, reading = parent.reading): void {
+  if (reading !== parent.reading) adopt(reading, parent);
+  if (parent.invisible || parent.clipper) return;
+  if (isField(element) && !standInLabel(element) && parent.reading.watch(() => isOperatedUnseen(element))) {
+    parent.reading.watch(() => liveState(element));
+    parent.content.push(...controlItems(element, roleOf(element), []));
+  }
+}
+
+function isScrollBox(element: Element, style: CSSStyleDeclaration): boolean {
+  if (element === document.documentElement || !/auto|scroll/.test(style.overflow)) return false;
+  if (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false;
+  return element.scrollHeight > element.clientHeight + 8 || element.scrollWidth > element.clientWidth + 8;
+}
+
+function drawnChildren(element: Element, style: CSSStyleDeclaration, reading: Reading, readings: Readings): Node[] {
+  const tag = element.localName;
+  if (OPAQUE.has(tag)) return [];
+  const root = shadowRootOf(element);
+  if (root) {
+    readings.observe(root);
+    watchSecrets(root);
+  } else if (tag.includes('-')) {
+    reading.watch(() => shadowRootOf(element));
+  }
+  const children = flatChildren(element);
+  if (tag === 'details' && !element.hasAttribute('open'))
+    return children.filter((child) => child.nodeName === 'SUMMARY');
+  if (reading.element === element && style.contentVisibility === 'hidden') {
+    reading.watch(() => style.contentVisibility);
+    return [];
+  }
+  return children;
+}
+
+function close(open: Open, parent: Open, { readings }: Scope): void {
+  const { element, reading, content } = open;
+  const hidden = open.invisible || open.clipper !== undefined;
+  if (open.hasText && isPainted(element)) reading.painted.push(element);
+  if (!hidden) addExtras(open, readings);
+  const items = hidden ? content : shape(open, content);
+  if (open.layout === 'inline') {
+    if (open.spaced) parent.content.push(' ');
+    const only = open.spaced && items.length === 1 ? items[0] : undefined;
+    if (only && isLine(only) && isPlain(only)) parent.content.push(asAtom(only));
+    else for (const item of items) parent.content.push(item);
+    if (open.spaced) parent.content.push(' ');
+    return;
+  }
+  reading.items = items.every(isLine) ? items : [BREAK, ...items, BREAK];
+  readings.keep(reading);
+  adopt(reading, parent);
+}
+
+const asAtom = ({ kind, text, refs }: Line): Atom => ({
+  inline: kind === 'links' ? 'link' : kind === 'control' ? 'control' : 'text',
+  text,
+  refs,
+});
+
+/** What is drawn or operated here but is no child. */
+function addExtras({ element, content, children, reading, role, inControl }: Open, readings: Readings): void {
+  if (element instanceof HTMLLabelElement && element.control) {
+    const { control } = element;
+    readings.depend(element, control);
+    reading.watch(() => isPainted(control) + (isField(control) ? liveState(control) : ''));
+  } else if (element instanceof HTMLMapElement && imageOfMap(element)) {
+    for (const area of element.querySelectorAll('area[href]')) content.push(...controlItems(area, 'link', []));
+  } else if (children.length === 0 && !role && !inControl && element.hasAttribute('class')) {
+    const text = generatedText(element, '::before') + generatedText(element, '::after');
+    if (/[\p{L}\p{N}]{2}/u.test(text)) content.push(text);
+  }
+}
