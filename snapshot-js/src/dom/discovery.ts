@@ -89,6 +89,6 @@ function showsSignOfRoot(element: Element): boolean {
   const child = element.firstElementChild;
   // A child that no slot takes has no style at all.
   if (child) return tag !== 'span' && !child.checkVisibility() && getComputedStyle(child).display === '';
-  if (element.textContent.trim()) return false;
+  if (/\S/.test(element.textContent)) return false;
   return tag === 'span' ? (element as HTMLElement).offsetWidth > 0 : element.checkVisibility();
 }

@@ -6,7 +6,7 @@ const labelsByControl = cachedInPass((root: Document | ShadowRoot) =>
 );
 
 export function labelsOf(element: Element): HTMLLabelElement[] {
-  if (!('labels' in element) && !element.localName.includes('-')) return [];
+  if (!('labels' in element || element.localName.includes('-'))) return [];
   if (!element.id) {
     const label = element.closest('label');
     return label?.control === element ? [label] : [];

@@ -19,8 +19,11 @@ export function cachedInPass<Key, Value>(compute: (key: Key) => Value): (key: Ke
     if (!pass) return compute(key);
     const cache = caches.get(pass) ?? new Map<Key, Value>();
     if (cache.size === 0) caches.set(pass, cache);
-    if (!cache.has(key)) cache.set(key, compute(key));
-    return cache.get(key) as Value;
+    const known = cache.get(key);
+    if (known !== undefined) return known;
+    const value = compute(key);
+    cache.set(key, value);
+    return value;
   };
 }
 

@@ -23,12 +23,14 @@ export function assignedSlotOf(node: Node, host: Element): HTMLSlotElement | nul
 export function forEachElement(top: Node, visit: (element: Element, root: ShadowRoot | null) => void): void {
   const pending = [top];
   for (const start of pending) {
-    const walker = document.createTreeWalker(start, NodeFilter.SHOW_ELEMENT);
-    for (let node = start instanceof Element ? start : walker.nextNode(); node; node = walker.nextNode()) {
-      const root = shadowRootOf(node as Element);
+    const visitOne = (element: Element) => {
+      const root = shadowRootOf(element);
       if (root) pending.push(root);
-      visit(node as Element, root);
-    }
+      visit(element, root);
+    };
+    if (start instanceof Element) visitOne(start);
+    const all = (start as ParentNode).querySelectorAll('*');
+    for (let index = 0; index < all.length; index++) visitOne(all[index] as Element);
   }
 }
 

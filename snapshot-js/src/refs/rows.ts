@@ -76,6 +76,7 @@ function neighboursOf(row: Element): Element[] {
 }
 
 const piecesOf = cachedInPass((row: Element): Row => {
+  if (row.localName === 'tr' && row.querySelector('table')) return NO_ROW;
   const pieces: string[] = [];
   const pending: Node[] = [row];
   for (let budget = MOST_NODES; pending.length > 0; budget--) {

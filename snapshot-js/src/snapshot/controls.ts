@@ -15,14 +15,12 @@ const SHORTENED_NAME = 60;
 /** How sure it is that an element with no such role does something when clicked. */
 export type Clickability = 'no' | 'listens' | 'looks';
 
-export function clickabilityOf(element: Element, startsPointer: boolean): Clickability {
-  if (element === document.body || element === document.documentElement) return 'no';
-  if (element instanceof HTMLLabelElement && element.control) return 'no';
+export function clickabilityOf(element: Element, tag: string, startsPointer: boolean): Clickability {
+  if (tag === 'body' || tag === 'html' || (tag === 'label' && (element as HTMLLabelElement).control)) return 'no';
   if (startsPointer) return 'looks';
   if (hasClickListener(element)) return 'listens';
-  if (!element.hasAttributes()) return 'no';
-  if (element.getAttribute('draggable') === 'true') return 'looks';
-  return element.hasAttribute('onclick') || element.getAttribute('tabindex') === '0' ? 'listens' : 'no';
+  if (!element.matches('[onclick], [tabindex="0"], [draggable=true]')) return 'no';
+  return (element as HTMLElement).draggable ? 'looks' : 'listens';
 }
 
 /** `content` is what the element holds. */
@@ -38,8 +36,8 @@ export function controlItems(element: Element, role: string, content: Item[]): I
   }
 
   const lines = repeatsName ? [] : toLines(content, element);
-  if (element instanceof HTMLSelectElement) {
-    for (const text of optionsOf(element)) lines.push(makeLine('prose', text, element));
+  if (element.localName === 'select') {
+    for (const text of optionsOf(element as HTMLSelectElement)) lines.push(makeLine('prose', text, element));
   }
   const value = shownValue(element);
   const name = lines.length > 0 && ref.name.length > LONGEST_NAME ? clip(ref.name, SHORTENED_NAME) : ref.name;

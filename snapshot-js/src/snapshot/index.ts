@@ -4,7 +4,7 @@ import { type Host, held } from '../host.ts';
 import { ownsRef } from '../refs/index.ts';
 import { diff, everythingIn } from './diff.ts';
 import type { Line } from './lines.ts';
-import { discoverAdded, discoverAll, readPage, readPart, readScreen } from './model.ts';
+import { discoverAdded, discoverAll, readPage, readPageThoroughly, readPart, readScreen } from './model.ts';
 import { type ChildFrame, framesUnder, type Outline, print } from './print.ts';
 import { report } from './report.ts';
 
@@ -29,7 +29,7 @@ interface Changes {
 interface ChangesArgs {
   viewer: string;
   budget: number;
-  /** Reads everything again, and looks for listeners everywhere. */
+  /** Takes the time that a snapshot would. */
   thorough: boolean;
   /** Whether a page that the viewer has not seen counts as added. */
   unseenIsNew: boolean;
@@ -38,7 +38,7 @@ interface ChangesArgs {
 async function changes({ viewer, budget, thorough, unseenIsNew }: ChangesArgs, host: Host): Promise<Changes> {
   await (thorough || !baselines.has(viewer) ? discoverAll(host) : discoverAdded(host));
   const before = baselines.get(viewer);
-  const top = readPage(thorough);
+  const top = thorough ? readPageThoroughly() : readPage();
   setBaseline(viewer, top);
   const found = before ? diff(before, top) : unseenIsNew ? everythingIn(top) : [];
   return { lines: await report(found, budget, host), frames: framesUnder(top) };
@@ -58,7 +58,7 @@ export function changesInFrame(viewer: string, host: Host): Promise<Changes> {
 export const snapshotMethods = {
   async outline({ viewer, cap }: { viewer: string; cap: number }, host: Host): Promise<Outline> {
     await discoverAll(host);
-    const top = readPage(true);
+    const top = readPageThoroughly();
     setBaseline(viewer, top);
     return print(top, cap, host);
   },

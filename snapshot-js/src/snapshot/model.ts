@@ -19,12 +19,33 @@ const MOST_PARTS = 8;
 const readings = new Readings();
 let latest: { top: Line; reading: Reading | undefined; url: string; secrets: number } | undefined;
 
+let lastStyles = '';
+
+// The pointer and the focus change styles with no mutation.
+for (const type of ['pointerover', 'focusin', 'input', 'toggle'])
+  addEventListener(type, () => readings.noteRestyle(), true);
+
 whenDiscovered((element) => readings.markChanged(element));
 
-/** The whole page. `afresh` trusts nothing that was read before. */
-export function readPage(afresh = false): Line {
+/** The whole page. Text, values and what is shown are up to date, while the layout of untouched blocks may lag. */
+export function readPage(): Line {
+  return readInto({ readings }, false);
+}
+
+/** The whole page, with nothing taken from earlier readings if its styles may have changed since. */
+export function readPageThoroughly(): Line {
+  const styles = [
+    innerWidth,
+    innerHeight,
+    ...[...document.styleSheets, ...document.adoptedStyleSheets].map(countRules),
+  ].join();
+  const afresh = readings.mayBeRestyled() || styles !== lastStyles;
+  lastStyles = styles;
   return readInto({ readings }, afresh);
 }
+
+/** The rules of a linked sheet may be out of reach, and pages seldom edit them. */
+const countRules = (sheet: CSSStyleSheet) => (sheet.href ? sheet.disabled : sheet.cssRules.length);
 
 function readInto(scope: Scope, afresh: boolean): Line {
   const [top, fresh] = collectingNewRefs(() =>

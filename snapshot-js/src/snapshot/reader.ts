@@ -49,11 +49,14 @@ const OPAQUE = new Set([
 ]);
 const DRAWINGS = new Set(['path', 'use', 'circle', 'rect', 'line', 'polygon', 'polyline', 'ellipse']);
 
+const { TEXT_NODE, ELEMENT_NODE } = Node;
+
 /** An element that is being read. */
 interface Open extends Box {
   readonly style: CSSStyleDeclaration;
-  readonly children: Node[];
-  next: number;
+  /** The next child to read. Its siblings follow, unless `listed` holds the rest in reverse. */
+  next: Node | null;
+  readonly listed: Node[] | undefined;
   readonly content: Item[];
   /** The reading of the nearest block, which is this element's own if it is one. */
   readonly reading: Reading;
@@ -67,7 +70,11 @@ interface Open extends Box {
   readonly afresh: boolean;
   /** It stands apart from the text beside it, as an inline block does. */
   readonly spaced: boolean;
-  hasText: boolean;
+  /** A list or table that listens for clicks does so for its rows. */
+  readonly delegates: boolean;
+  /** Whether to watch that it stays painted, which matters once it shows something itself. */
+  watched: boolean;
+  readonly painted: boolean;
 }
 
 export interface Scope {
@@ -78,26 +85,44 @@ export interface Scope {
 
 /** Reads `top` and all that it draws. */
 export function read(top: Element, scope: Scope): Reading {
-  const whole = new Reading(top, '');
+  const whole = new Reading(top, 0);
   const style = getComputedStyle(top);
   const outside: Open = {
-    ...{ element: top, role: '', layout: 'block', clickable: 'no', scrolls: false, style, children: [top], next: 0 },
-    ...{ content: [], reading: whole, invisible: false, clipper: undefined, pointer: false, inControl: false },
-    ...{ afresh: false, spaced: false, hasText: false },
+    element: top,
+    tag: '',
+    role: '',
+    layout: 'block',
+    clickable: 'no',
+    scrolls: false,
+    style,
+    next: top,
+    listed: [],
+    content: [],
+    reading: whole,
+    invisible: false,
+    clipper: undefined,
+    pointer: false,
+    inControl: false,
+    afresh: false,
+    spaced: false,
+    delegates: false,
+    watched: false,
+    painted: true,
   };
   const stack = [outside];
   for (let open = stack.at(-1); open; open = stack.at(-1)) {
-    const child = open.children[open.next++];
+    const child = open.next;
     if (!child) {
       stack.pop();
       const parent = stack.at(-1);
       if (parent) close(open, parent, scope);
-    } else if (child.nodeType === Node.TEXT_NODE) {
-      addText((child as Text).data, open);
-    } else if (child.nodeType === Node.ELEMENT_NODE) {
-      const opened = enter(child as Element, open, scope);
-      if (opened) stack.push(opened);
+      continue;
     }
+    open.next = open.listed ? (open.listed.pop() ?? null) : child.nextSibling;
+    const type = child.nodeType;
+    if (type === TEXT_NODE) addText((child as Text).data, open);
+    const opened = type === ELEMENT_NODE && enter(child as Element, open, scope);
+    if (opened) stack.push(opened);
   }
   whole.items = outside.content;
   return whole;
@@ -106,11 +131,12 @@ export function read(top: Element, scope: Scope): Reading {
 function addText(text: string, open: Open): void {
   if (open.invisible || open.clipper) return;
   if (!/\S/.test(text)) {
-    if (open.content.length > 0 || open.layout === 'inline')
-      open.content.push(text.includes('\n') && keepsBreaks(open) ? BREAK : ' ');
+    const last = open.content.at(-1);
+    const isBetweenBlocks = last === undefined ? open.layout !== 'inline' : last === BREAK || isLine(last);
+    if (!isBetweenBlocks) open.content.push(text.includes('\n') && keepsBreaks(open) ? BREAK : ' ');
     return;
   }
-  open.hasText = true;
+  open.watched = true;
   if (!text.includes('\n') || !keepsBreaks(open)) open.content.push(text);
   else for (const [index, line] of text.split('\n').entries()) open.content.push(index > 0 ? BREAK : '', line);
 }
@@ -122,7 +148,7 @@ function enter(element: Element, parent: Open, { readings, skips }: Scope): Open
   if (NEVER_DRAWN.has(tag)) return undefined;
   if (tag === 'br') return void parent.content.push(BREAK);
 
-  const context = `${parent.pointer} ${parent.inControl} ${!parent.clipper} ${isDelegating(parent)}`;
+  const context = +parent.pointer | (+parent.inControl << 1) | (+!parent.clipper << 2) | (+parent.delegates << 3);
   const kept = parent.afresh ? undefined : readings.get(element, context);
   if (kept) return void adopt(kept, parent);
 
@@ -135,17 +161,22 @@ function enter(element: Element, parent: Open, { readings, skips }: Scope): Open
   if (!painted && !isBoxless && (!element.checkVisibility() || isTransparent(element, style))) {
     return void addUnseen(element, parent);
   }
-  const isInline = isBoxless || display.startsWith('inline') || display.startsWith('ruby') || display === 'math';
+  const isInline =
+    display === 'inline' ||
+    isBoxless ||
+    display.startsWith('inline') ||
+    display.startsWith('ruby') ||
+    display === 'math';
   if (!isInline && skips?.(element)) return undefined;
 
   const reading = isInline ? parent.reading : new Reading(element, context);
-  const clips = !isBoxless && mayClip(style);
+  const clips = display !== 'inline' && !isBoxless && mayClip(style);
   let clipper = parent.clipper;
   if (clips && clipper && escapes(element, clipper)) clipper = undefined;
   if (clips && !clipper && reading.watch(() => isClippedAway(element, style))) clipper = element;
   const invisible = !painted && style.visibility !== 'visible';
   if (isBoxless) reading.watch(() => style.display + style.visibility);
-  if (isField(element) && (invisible || clipper)) return void addUnseen(element, parent, reading);
+  if ((invisible || clipper) && isField(element)) return void addUnseen(element, parent, reading);
 
   const hidden = invisible || clipper !== undefined;
   const role = hidden ? '' : roleOf(element);
@@ -153,26 +184,25 @@ function enter(element: Element, parent: Open, { readings, skips }: Scope): Open
   const pointer = isControl || parent.inControl || style.cursor === 'pointer';
   const mayBeClickable = !hidden && !isControl && !isBoxless && (!parent.inControl || hasClickListener(element));
   const startsPointer =
-    (pointer && !parent.pointer) || (isDelegating(parent) && element.querySelector('a, button, input') === null);
-  const clickable = mayBeClickable ? clickabilityOf(element, startsPointer) : 'no';
+    (pointer && !parent.pointer) || (parent.delegates && element.querySelector('a, button, input') === null);
+  const clickable = mayBeClickable ? clickabilityOf(element, tag, startsPointer) : 'no';
   if (DRAWINGS.has(tag) && clickable === 'no' && !role) return undefined;
-  if (isControl || clickable !== 'no' || role === 'img' || OPAQUE.has(tag)) {
-    if (painted) reading.painted.push(element);
-    if (isField(element)) reading.watch(() => liveState(element));
-  }
+  if (OPAQUE.has(tag) && isField(element)) reading.watch(() => liveState(element));
   if (element.hasAttribute('aria-labelledby')) {
     for (const label of referencedBy(element, 'aria-labelledby')) readings.depend(element, label);
   }
+  const listed = childrenIfNotOwn(element, tag, style, reading, readings)?.reverse();
   const sideBySide = display.endsWith('flex') && !style.flexDirection.startsWith('column');
   return {
     element,
+    tag,
     role,
     layout: isInline ? 'inline' : sideBySide ? 'sideBySide' : 'block',
     clickable,
     scrolls: clips && !hidden && !isControl && reading.watch(() => isScrollBox(element, style)),
     style,
-    children: drawnChildren(element, style, reading, readings),
-    next: 0,
+    next: listed ? (listed.pop() ?? null) : element.firstChild,
+    listed,
     content: [],
     reading,
     invisible,
@@ -182,13 +212,10 @@ function enter(element: Element, parent: Open, { readings, skips }: Scope): Open
     inControl: parent.inControl || (isControl && role !== 'listbox' && role !== 'combobox'),
     afresh: parent.afresh || readings.isChangedBelow(element) || isRowOfSomeRef(element),
     spaced: isInline && display !== 'inline' && !isBoxless,
-    hasText: false,
+    delegates: hasClickListener(element) && /^(ul|ol|tbody)$/.test(tag),
+    watched: isControl || clickable !== 'no' || role === 'img' || OPAQUE.has(tag),
+    painted,
   };
-}
-
-/** A list or table that listens for clicks does so for its rows. */
-function isDelegating({ element }: Open): boolean {
-  return hasClickListener(element) && /^(ul|ol|tbody)$/.test(element.localName);
 }
 
 function adopt(reading: Reading, parent: Open): void {
@@ -213,8 +240,14 @@ function isScrollBox(element: Element, style: CSSStyleDeclaration): boolean {
   return element.scrollHeight > element.clientHeight + 8 || element.scrollWidth > element.clientWidth + 8;
 }
 
-function drawnChildren(element: Element, style: CSSStyleDeclaration, reading: Reading, readings: Readings): Node[] {
-  const tag = element.localName;
+/** The nodes drawn inside the element, where those are not simply its children. */
+function childrenIfNotOwn(
+  element: Element,
+  tag: string,
+  style: CSSStyleDeclaration,
+  reading: Reading,
+  readings: Readings,
+): Node[] | undefined {
   if (OPAQUE.has(tag)) return [];
   const root = shadowRootOf(element);
   if (root) {
@@ -223,20 +256,20 @@ function drawnChildren(element: Element, style: CSSStyleDeclaration, reading: Re
   } else if (tag.includes('-')) {
     reading.watch(() => shadowRootOf(element));
   }
-  const children = flatChildren(element);
+
   if (tag === 'details' && !element.hasAttribute('open'))
-    return children.filter((child) => child.nodeName === 'SUMMARY');
+    return flatChildren(element).filter((child) => child.nodeName === 'SUMMARY');
   if (reading.element === element && style.contentVisibility === 'hidden') {
     reading.watch(() => style.contentVisibility);
     return [];
   }
-  return children;
+  return root || tag === 'slot' ? flatChildren(element) : undefined;
 }
 
 function close(open: Open, parent: Open, { readings }: Scope): void {
   const { element, reading, content } = open;
   const hidden = open.invisible || open.clipper !== undefined;
-  if (open.hasText && isPainted(element)) reading.painted.push(element);
+  if (open.watched && open.painted) reading.painted.push(element);
   if (!hidden) addExtras(open, readings);
   const items = hidden ? content : shape(open, content);
   if (open.layout === 'inline') {
@@ -259,14 +292,14 @@ const asAtom = ({ kind, text, refs }: Line): Atom => ({
 });
 
 /** What is drawn or operated here but is no child. */
-function addExtras({ element, content, children, reading, role, inControl }: Open, readings: Readings): void {
-  if (element instanceof HTMLLabelElement && element.control) {
-    const { control } = element;
+function addExtras({ element, tag, content, reading, role, inControl }: Open, readings: Readings): void {
+  const control = tag === 'label' && (element as HTMLLabelElement).control;
+  if (control) {
     readings.depend(element, control);
     reading.watch(() => isPainted(control) + (isField(control) ? liveState(control) : ''));
-  } else if (element instanceof HTMLMapElement && imageOfMap(element)) {
+  } else if (tag === 'map' && imageOfMap(element as HTMLMapElement)) {
     for (const area of element.querySelectorAll('area[href]')) content.push(...controlItems(area, 'link', []));
-  } else if (children.length === 0 && !role && !inControl && element.hasAttribute('class')) {
+  } else if (content.length === 0 && !role && !inControl && !element.firstChild && element.hasAttribute('class')) {
     const text = generatedText(element, '::before') + generatedText(element, '::after');
     if (/[\p{L}\p{N}]{2}/u.test(text)) content.push(text);
   }

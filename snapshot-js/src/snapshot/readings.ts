@@ -23,8 +23,8 @@ export class Reading {
 
   constructor(
     readonly element: Element,
-    /** What the block takes from its ancestors. */
-    readonly context: string,
+    /** What the block takes from its ancestors, as bits. */
+    readonly context: number,
   ) {}
 
   watch<T>(read: () => T): T {
@@ -58,6 +58,8 @@ export class Readings {
   private changedBelow = new Set<Element>();
   private overwhelmed = false;
   private check = 0;
+  /** Since the last full reading, something has happened that may change how any element is laid out. */
+  private restyled = true;
   /** Elements added since they were last taken. */
   private added: Element[] = [];
 
@@ -80,6 +82,15 @@ export class Readings {
     if (below) this.changedBelow.add(element);
   }
 
+  noteRestyle(): void {
+    this.restyled = true;
+  }
+
+  mayBeRestyled(): boolean {
+    this.note(this.observer.takeRecords());
+    return this.restyled;
+  }
+
   /** The parts of the page that are new since the last call. */
   takeAdded(): Node[] {
     this.note(this.observer.takeRecords());
@@ -88,7 +99,7 @@ export class Readings {
     return added;
   }
 
-  get(element: Element, context: string): Reading | undefined {
+  get(element: Element, context: number): Reading | undefined {
     const reading = this.byElement.get(element);
     return reading?.confirmedIn === this.check && reading.context === context ? reading : undefined;
   }
@@ -105,7 +116,10 @@ export class Readings {
   dropStale(top: Reading | undefined): void {
     this.note(this.observer.takeRecords());
     this.check++;
-    if (!top || this.overwhelmed) return;
+    if (!top || this.overwhelmed) {
+      this.restyled = false;
+      return;
+    }
     const pending = [top];
     for (const reading of pending) {
       reading.confirmedIn = this.check;
@@ -135,6 +149,7 @@ export class Readings {
       const element =
         target instanceof Element ? target : target instanceof ShadowRoot ? target.host : flatParent(target);
       if (!element) continue;
+      if (type === 'attributes' || element.closest('head, style')) this.restyled = true;
       if (type === 'attributes') {
         const isSmall = (this.byElement.get(element)?.size ?? 0) < SMALL_BLOCK;
         this.markChanged(element, isSmall || INHERITED.test(attributeName as string));

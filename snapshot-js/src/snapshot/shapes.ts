@@ -23,6 +23,7 @@ import { clip, quoted, REF } from './text.ts';
 /** What the reader has learned of an element. */
 export interface Box {
   readonly element: Element;
+  readonly tag: string;
   readonly role: string;
   readonly layout: 'inline' | 'block' | 'sideBySide';
   readonly clickable: Clickability;
@@ -43,13 +44,14 @@ const LONGEST_CELL = 1500;
 const MOST_LINKS_JOINED = 12;
 
 export function shape(box: Box, content: Item[]): readonly Item[] {
-  const { element, role } = box;
-  const tag = element.localName;
+  const { element, tag, role } = box;
   if (CONTROL_ROLES.has(role)) return controlItems(element, role, content);
-  if (/^(iframe|frame)$/.test(tag)) return [makeLine('frame', `iframe${nameAfter(element, role)}`, element)];
+  if (tag === 'iframe' || tag === 'frame') return [makeLine('frame', `iframe${nameAfter(element, role)}`, element)];
   if (MEDIA.has(tag))
     return [{ inline: 'control', text: `${tag}${nameAfter(element, role)} ${REF}`, refs: [refOf(element)] }];
-  if (element instanceof HTMLLabelElement && element.control) return labelItems(element, element.control, content);
+  const control = tag === 'label' && (element as HTMLLabelElement).control;
+  if (control) return labelItems(element, control, content);
+  if (!role && box.layout === 'inline' && box.clickable === 'no' && !box.scrolls) return content;
   if (role === 'progressbar' || role === 'meter') return [gauge(element, role), ...content];
   if (role === 'deletion' && content.length > 0 && box.layout === 'inline') return ['~~', ...content, '~~'];
 
@@ -176,7 +178,7 @@ function containerLines(
 /** An item's first line stands for it, and the rest go below that. */
 function itemLines(element: Element, lines: readonly Line[]): readonly Line[] {
   if (lines.length === 1) return lines;
-  if (isShort(lines, LONGEST_JOINED)) return [joinLines(lines, ' ', element)];
+  if (isShort(lines, LONGEST_JOINED) && !element.querySelector('ul, ol')) return [joinLines(lines, ' ', element)];
   const [first, ...rest] = lines as [Line, ...Line[]];
   const children = rest.length === 1 && rest[0]?.text === 'list:' ? rest[0].children : rest;
   if (isPlain(first)) return [makeLine('prose', first.text, element, first.refs, children)];
@@ -210,7 +212,7 @@ function hasArea(element: Element): boolean {
 }
 
 /** A label's text is in the name of its control, and so is not said twice. */
-function labelItems(label: HTMLLabelElement, control: HTMLElement, content: Item[]): readonly Item[] {
+function labelItems(label: Element, control: HTMLElement, content: Item[]): readonly Item[] {
   const seen = isSeen(control);
   const standsIn = !seen && standInLabel(control) === label;
   const own = standsIn ? controlItems(control, roleOf(control), []) : NONE;

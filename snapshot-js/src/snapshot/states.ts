@@ -16,6 +16,7 @@ const ARIA_STATES = [
   'invalid',
   'busy',
 ];
+const WITH_ARIA_STATE = [...ARIA_STATES, 'disabled'].map((state) => `[aria-${state}]`).join();
 /** Types that the role does not give away, and that decide what can be typed. */
 const TELLING_TYPES = /^(password|date|time|datetime-local|month|week|color|file)$/;
 const WITHOUT_VALUE = /^(checkbox|radio|button|submit|reset|image)$/;
@@ -28,13 +29,14 @@ export const isField = (element: Element): element is Field => /^(input|select|t
 
 /** Such as ` [checked] [disabled]`. */
 export function statesOf(element: Element, role: string): string {
+  if (role === 'link' && !element.matches(WITH_ARIA_STATE)) return '';
   const states = new Set<string>();
   if (isField(element)) addNativeStates(element, states);
   else if (element instanceof HTMLOptionElement && element.selected) states.add('selected');
   else if (element.localName === 'summary')
     states.add(element.parentElement?.hasAttribute('open') ? 'expanded' : 'collapsed');
-  if (element.getAttributeNames().some((name) => name.startsWith('aria-'))) addAriaStates(element, states);
-  if ((role !== 'link' || element.hasAttribute('aria-disabled')) && isDisabled(element)) states.add('disabled');
+  if (element.matches(WITH_ARIA_STATE)) addAriaStates(element, states);
+  if (isDisabled(element)) states.add('disabled');
   return states.size === 0 ? '' : [...states].map((state) => ` [${state}]`).join('');
 }
 
