@@ -1,0 +1,52 @@
+//! `dev-browser-mcp setup`.
+
+use dev_browser_relay::client::{self, ConnectError, Probe};
+use serde_json::json;
+
+use super::entry::{Entry, SERVER_NAME};
+use super::print;
+use crate::error::Result;
+use crate::machine::Settings;
+use crate::machine::extension::{self, NewerFiles};
+use crate::machine::relay::explain;
+
+const PASTE_HINT: &str = if cfg!(target_os = "macos") {
+    "In the dialog, press Cmd+Shift+G and paste the path."
+} else if cfg!(windows) {
+    "In the dialog, paste the path into the Folder field."
+} else {
+    "In the dialog, press Ctrl+L and paste the path."
+};
+
+pub async fn run(settings: &Settings) -> Result<()> {
+    let address = settings.local_address()?;
+    let home = settings.home()?;
+    extension::write_own(&home, &home.mended_key()?, address.port(), NewerFiles::Replace)?;
+    home.mark_set_up()?;
+
+    let folder = home.extension();
+    let config = json!({ "mcp": { SERVER_NAME: Entry::new(settings, Vec::new())?.for_opencode() } });
+    print(format_args!(
+        "The extension is ready, paired with this user on port {port}.
+
+1. In Chrome (or Edge, Brave, Chromium), open chrome://extensions
+2. Turn on \"Developer mode\", at the top right.
+3. Click \"Load unpacked\" and choose this folder:
+
+     {folder}
+
+   {PASTE_HINT}
+4. Add the server to your agent: run `dev-browser-mcp install CLIENT`, or put this in opencode.json:
+
+{config:#}
+
+`dev-browser-mcp doctor` checks the result. From now on tools use your own Chrome; `--browser managed` uses a
+separate one.",
+        port = address.port(),
+        folder = folder.display(),
+    ));
+    if let Probe::Stranger { description } = client::probe(address).await {
+        eprintln!("\nWarning: {}", explain(address, &ConnectError::Stranger { description }).message);
+    }
+    Ok(())
+}

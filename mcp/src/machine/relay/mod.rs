@@ -1,0 +1,135 @@
+//! The relay as a process on this machine: in the foreground, detached, or inside an MCP server.
+
+mod detach;
+mod explain;
+mod log;
+mod record;
+
+use std::io;
+use std::net::{IpAddr, SocketAddr};
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use detach::{Stage, start_detached};
+use dev_browser_relay::{Config, Embedder, Socket};
+pub use explain::{explain, who_holds};
+use futures_util::future::BoxFuture;
+pub use record::{Kind, Record};
+use tokio::net::TcpListener;
+
+use super::extension::{self, NewerFiles};
+use super::managed::ManagedBrowser;
+use super::release::VERSION;
+use super::settings::{LOOPBACK, Settings};
+use super::{blocking, stored};
+use crate::error::{Code, Result, ToolError};
+
+/// Serves one subcommand's connection with the lasting tool host.
+pub type CommandServer = Arc<dyn Fn(Socket) -> BoxFuture<'static, ()> + Send + Sync>;
+
+const IDLE_EXIT: Duration = Duration::from_secs(10 * 60);
+
+pub enum StartError {
+    PortTaken(SocketAddr),
+    Other(ToolError),
+}
+
+impl From<ToolError> for StartError {
+    fn from(error: ToolError) -> Self {
+        Self::Other(error)
+    }
+}
+
+/// A relay that holds its port and has yet to answer.
+pub struct Relay {
+    listeners: Vec<TcpListener>,
+    config: Config,
+    managed: Arc<ManagedBrowser>,
+}
+
+impl Relay {
+    /// The port comes first, so that the losers of a race for it touch no file.
+    pub async fn open(settings: &Settings, kind: Kind) -> Result<Self, StartError> {
+        let port = settings.port()?;
+        let listeners = listen(settings.host().await?, port).await?;
+        let settings = settings.clone();
+        blocking(move || {
+            let home = settings.home()?;
+            let key = home.key()?;
+            let build = match home.is_set_up() {
+                true => extension::write_own(&home, &key, port, NewerFiles::Keep)?,
+                false => extension::build(),
+            };
+            stored::write_bytes(&home.token_file(), key.token().as_bytes())?;
+            Record::write(&home, port, kind)?;
+            let config = Config {
+                key: key.clone(),
+                version: VERSION.to_owned(),
+                extension_build: build.clone(),
+                idle_exit: (kind == Kind::Detached).then_some(IDLE_EXIT),
+                // A server's flags are for that server, not for the scripts that use its relay.
+                allow_domains: if kind == Kind::Foreground { settings.allow_domain } else { Vec::new() },
+                home: home.path().to_owned(),
+            };
+            Ok(Self { listeners, config, managed: Arc::new(ManagedBrowser::new(home, key, port, build)) })
+        })
+        .await
+    }
+
+    pub fn addresses(&self) -> impl Iterator<Item = SocketAddr> {
+        self.listeners.iter().filter_map(|listener| listener.local_addr().ok())
+    }
+
+    pub fn managed(&self) -> &Arc<ManagedBrowser> {
+        &self.managed
+    }
+
+    pub async fn serve(mut self, commands: CommandServer, shutdown: impl Future<Output = ()>) -> Result<()> {
+        let embedder = Arc::new(Residents { managed: self.managed.clone(), commands });
+        let served = dev_browser_relay::serve(self.listeners.remove(0), self.config, embedder, shutdown).await;
+        self.managed.close().await;
+        served.map_err(|error| Code::RelayUnreachable.error(format!("The relay stopped: {error}. Start it again.")))
+    }
+}
+
+/// Listens on `host`, and on the address that the extension dials.
+async fn listen(host: IpAddr, port: u16) -> Result<Vec<TcpListener>, StartError> {
+    let local = SocketAddr::new(LOOPBACK, port);
+    let bind = async |ip| {
+        TcpListener::bind((ip, port)).await.map_err(|error| match error.kind() {
+            io::ErrorKind::AddrInUse => StartError::PortTaken(local),
+            _ => StartError::Other(Code::RelayUnreachable.error(format!(
+                "Cannot listen on {}: {error}. Set HOST and PORT to an address that this user may listen on.",
+                SocketAddr::new(ip, port)
+            ))),
+        })
+    };
+    let mut listeners = vec![bind(host).await?];
+    if host != LOOPBACK {
+        match bind(LOOPBACK).await {
+            Ok(listener) => listeners.insert(0, listener),
+            // The first listener covers it.
+            Err(StartError::PortTaken(_)) if host.is_unspecified() => {}
+            Err(error) => return Err(error),
+        }
+    }
+    Ok(listeners)
+}
+
+struct Residents {
+    managed: Arc<ManagedBrowser>,
+    commands: CommandServer,
+}
+
+impl Embedder for Residents {
+    fn start_managed(&self, options: serde_json::Value) -> BoxFuture<'static, Result<(), String>> {
+        let managed = self.managed.clone();
+        Box::pin(
+            async move { managed.ensure(serde_json::from_value(options).map_err(|error| error.to_string())?).await },
+        )
+    }
+
+    fn serve_commands(&self, socket: Socket) -> BoxFuture<'static, ()> {
+        (self.commands)(socket)
+    }
+}
