@@ -1,7 +1,6 @@
 // What an isolated world cannot see for itself: event listeners and closed shadow roots.
 
-import type { Host } from '../host.ts';
-import { hold } from './hold.ts';
+import { type Host, held } from '../host.ts';
 import { forEachElement, learnRoot } from './shadow-roots.ts';
 
 /** The built-in elements that pages give a shadow root in practice. */
@@ -32,14 +31,13 @@ export async function discoverHidden(host: Host, within: Node[] = [document]): P
     const found = await host.ask<Node[]>({
       kind: 'discover',
       document: documentKey,
-      held: hold('discovery', [...listenersIn, ...suspects]),
-      scopes: listenersIn.length,
+      scopes: listenersIn.map((scope) => held.push(scope) - 1),
+      suspects: suspects.length > 0 ? held.push(suspects) - 1 : null,
     });
     const roots = found.flatMap(learn);
     listenersIn = [];
     suspects = roots.length > 0 ? likelyHosts(within) : [];
   }
-  hold('discovery', null);
 }
 
 /** Takes in a closed root or an element that listens. Returns the roots that are new. */

@@ -1,6 +1,6 @@
 // What the server calls, once for each frame.
 
-import { type Host, held } from '../host.ts';
+import type { Host } from '../host.ts';
 import { ownsRef } from '../refs/index.ts';
 import { diff, everythingIn } from './diff.ts';
 import type { Line } from './lines.ts';
@@ -24,6 +24,8 @@ function setBaseline(viewer: string, top: Line): void {
 interface Changes {
   lines: string[];
   frames: ChildFrame[];
+  /** Whether there was an earlier look to compare with. */
+  wasSeen: boolean;
 }
 
 interface ChangesArgs {
@@ -41,7 +43,7 @@ async function changes({ viewer, budget, thorough, unseenIsNew }: ChangesArgs, h
   const top = thorough ? readPageThoroughly() : readPage();
   setBaseline(viewer, top);
   const found = before ? diff(before, top) : unseenIsNew ? everythingIn(top) : [];
-  return { lines: await report(found, budget, host), frames: framesUnder(top) };
+  return { lines: await report(found, budget, host), frames: framesUnder(top), wasSeen: before !== undefined };
 }
 
 /** Makes sure that there is something to compare with after the action. */
@@ -73,8 +75,7 @@ export const snapshotMethods = {
     return { ...(await print(top, cap, host)), partial: !whole };
   },
 
-  async outlineOfPart({ held: index, cap }: { held: number; cap: number }, host: Host): Promise<Outline> {
-    const element = held[index] as Element;
+  async outlineOfPart({ cap }: { cap: number }, host: Host, element: Element): Promise<Outline> {
     await discoverAll(host);
     return print(readPart(element), cap, host);
   },

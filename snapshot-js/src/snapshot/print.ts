@@ -1,8 +1,8 @@
 // Prints a frame's outline for the server, which puts the frames together and applies the cap.
 
-import { hold } from '../dom/hold.ts';
+import { withoutSecrets } from '../dom/secrets.ts';
 import { isOnScreen } from '../dom/visibility.ts';
-import type { Host } from '../host.ts';
+import { type Host, held } from '../host.ts';
 import { giveNumbers } from '../refs/registry.ts';
 import { type Line, refsUnder, textOf, visitLines } from './lines.ts';
 
@@ -18,6 +18,7 @@ export interface ChildFrame {
 }
 
 export interface Outline {
+  title: string;
   text: string;
   /** By the index of their line. */
   frames: (ChildFrame & { line: number })[];
@@ -36,25 +37,27 @@ export async function print(top: Line, cap: number, host: Host): Promise<Outline
   const texts: string[] = [];
   const frames: Outline['frames'] = [];
   visitLines(top, (line, depth) => {
-    if (line.kind === 'frame') frames.push({ line: lines.length, ...childFrame(line, frames.length) });
+    if (line.kind === 'frame') frames.push({ line: lines.length, ...childFrame(line) });
     lines.push(line);
     texts.push(`${indent(depth)}- ${printed(line)}`);
   });
   const text = texts.join('\n');
-  if (cap === 0 || (text.length <= cap && frames.length === 0)) return { text, frames };
-  return { text, frames, onScreen: lines.flatMap(({ element }, index) => (isOnScreen(element) ? [index] : [])) };
+  const outline = { title: withoutSecrets(document.title), text, frames };
+  if (cap === 0 || (text.length <= cap && frames.length === 0)) return outline;
+  return { ...outline, onScreen: lines.flatMap(({ element }, index) => (isOnScreen(element) ? [index] : [])) };
 }
 
-function childFrame({ element, text }: Line, index: number): ChildFrame {
-  const origin = URL.parse((element as HTMLIFrameElement).src)?.origin ?? location.origin;
-  return { held: hold(`frame ${index}`, element), label: text, origin };
+function childFrame({ element, text }: Line): ChildFrame {
+  const { src } = element as HTMLIFrameElement;
+  const origin = URL.canParse(src) ? new URL(src).origin : location.origin;
+  return { held: held.push(element) - 1, label: text, origin };
 }
 
 export function framesUnder(top: Line): ChildFrame[] {
   const frames: ChildFrame[] = [];
   if (!top.hasFrames) return frames;
   visitLines(top, (line) => {
-    if (line.kind === 'frame') frames.push(childFrame(line, frames.length));
+    if (line.kind === 'frame') frames.push(childFrame(line));
     return line.hasFrames;
   });
   return frames;
