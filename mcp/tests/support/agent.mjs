@@ -3,20 +3,7 @@ import assert from 'node:assert/strict';
 import { Client } from '@modelcontextprotocol/sdk/client/index.js';
 import { StdioClientTransport } from '@modelcontextprotocol/sdk/client/stdio.js';
 import { onEnd } from './cleanup.mjs';
-
-const REF = /\[ref=(\w+)\]/;
-
-export const textOf = (result) => result.content.flatMap((part) => part.text ?? []).join('\n');
-
-/** The first ref that follows `label` on a line of the snapshot. A label in quotes is preferred to one in prose. */
-export function refOf(snapshot, label) {
-  const after = (text) =>
-    snapshot
-      .split('\n')
-      .map((line) => line.includes(text) && line.slice(line.indexOf(text)).match(REF)?.[1])
-      .find(Boolean);
-  return after(`"${label}"`) ?? after(label) ?? assert.fail(`no ref for ${label} in:\n${snapshot}`);
-}
+import { refOf, textOf } from './replies.mjs';
 
 /** Tools are named without their prefix. `prepare(client)` runs before connecting, to set request handlers. */
 export async function startAgent({ command, args, env, cwd, name = 'test-agent', capabilities = {}, prepare }) {

@@ -12,7 +12,6 @@
 import { createMachine } from './machine.mjs';
 import { startSite } from './site.mjs';
 
-export { refOf, textOf } from './agent.mjs';
 export { connectCdp } from './cdp.mjs';
 export { extensionId, startChrome } from './chrome.mjs';
 export { onEnd, scratch, signal } from './cleanup.mjs';
@@ -20,6 +19,7 @@ export { display } from './display.mjs';
 export { BINARY, createMachine, REPOSITORY } from './machine.mjs';
 export { freePort } from './ports.mjs';
 export { ancestorsOf, isRunning, sessionOf } from './processes.mjs';
+export { refOf, textOf } from './replies.mjs';
 export { bundle, startSite } from './site.mjs';
 export { until } from './until.mjs';
 
