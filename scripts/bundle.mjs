@@ -6,7 +6,11 @@ import { basename, join, resolve } from 'node:path';
 import { build } from 'esbuild';
 
 const [repository, out] = process.argv.slice(2).map((path) => resolve(path));
-const shared = { bundle: true, target: 'chrome125', nodePaths: createRequire(import.meta.url).resolve.paths('esbuild') };
+const shared = {
+  bundle: true,
+  target: 'chrome125',
+  nodePaths: createRequire(import.meta.url).resolve.paths('esbuild'),
+};
 
 function emptied(folder) {
   rmSync(folder, { recursive: true, force: true });
