@@ -30,12 +30,15 @@ export function isOperatedUnseen(element: Element): boolean {
   const parent = flatParent(element);
   if (!parent || !element.checkVisibility({ visibilityProperty: true })) return false;
   const style = getComputedStyle(element);
-  if (style.pointerEvents === 'none') return false;
+
   // Widgets keep an unseen twin of their value for the form, and take it out of the tab order.
   if (element.tabIndex < 0 && element.getAttribute('aria-hidden') === 'true') return false;
   const isWidgetCore = element.type === 'range' || element.role === 'combobox';
   const { width, height } = element.getBoundingClientRect();
-  return (isWidgetCore || (width > 1 && height > 1 && !isClippedAway(element, style))) && isSeen(parent);
+  return (
+    (isWidgetCore || (width > 1 && height > 1 && style.pointerEvents !== 'none' && !isClippedAway(element, style))) &&
+    isSeen(parent)
+  );
 }
 
 export function imageOfMap(map: HTMLMapElement | null): Element | undefined {

@@ -3,9 +3,8 @@
 import { type Line, textOf } from './lines.ts';
 
 export interface Change {
-  readonly sign: '+' | '-' | '~';
+  readonly what: 'added' | 'removed' | 'changed' | 'moved';
   readonly line: Line;
-  readonly depth: number;
   /** The line that this one stands under. */
   readonly parent: Line | undefined;
   /** What a changed line was. */
@@ -16,7 +15,6 @@ export interface Change {
 interface Entry {
   readonly key: string | Line;
   readonly line: Line;
-  readonly depth: number;
   readonly parent: Line | undefined;
 }
 
@@ -37,15 +35,20 @@ export function diff(before: Line, after: Line): Change[] {
     [oldStart, nowStart] = [oldIndex + 1, nowIndex + 1];
   }
   // What has moved shows where it is now, and is not also said to be gone.
-  const moved = new Set(changes.filter(({ sign }) => sign !== '-').map(({ line }) => keyOf(line)));
-  return changes.filter(({ sign, line }) => sign !== '-' || !moved.has(keyOf(line)));
+  const keysOf = (what: Change['what']) =>
+    new Set(changes.filter((change) => change.what === what).map(({ line }) => keyOf(line)));
+  const moved = keysOf('removed').intersection(keysOf('added'));
+  return changes.flatMap((change): Change[] => {
+    if (change.what === 'changed' || !moved.has(keyOf(change.line))) return [change];
+    return change.what === 'added' ? [{ ...change, what: 'moved' }] : [];
+  });
 }
 
 const keyOf = (line: Line) => textOf(line, ({ id }) => `\0${id}\0`);
 
-function entriesOf(top: Line, isWhole: (line: Line) => boolean, depth = 0, parent?: Line): Entry[] {
+function entriesOf(top: Line, isWhole: (line: Line) => boolean, parent?: Line): Entry[] {
   const entries: Entry[] = [];
-  const pending = [{ line: top, depth, parent }];
+  const pending = [{ line: top, parent }];
   for (let next = pending.pop(); next; next = pending.pop()) {
     const { line } = next;
     if (isWhole(line)) {
@@ -57,7 +60,7 @@ function entriesOf(top: Line, isWhole: (line: Line) => boolean, depth = 0, paren
     for (let index = line.children.length; index-- > 0; ) {
       pending.push({
         line: line.children[index] as Line,
-        depth: next.depth + Number(prints),
+
         parent: prints ? line : next.parent,
       });
     }
@@ -67,7 +70,7 @@ function entriesOf(top: Line, isWhole: (line: Line) => boolean, depth = 0, paren
 
 function opened(entries: Entry[]): Entry[] {
   return entries.flatMap((entry) =>
-    typeof entry.key === 'string' ? entry : entriesOf(entry.line, () => false, entry.depth, entry.parent),
+    typeof entry.key === 'string' ? entry : entriesOf(entry.line, () => false, entry.parent),
   );
 }
 
@@ -107,18 +110,19 @@ function commonRun(old: Entry[], now: Entry[]): (readonly [number, number])[] {
 
 /** A line that takes the place of one from the same element has changed. The others came or went. */
 function addGap(gone: Entry[], come: Entry[], changes: Change[]): void {
-  const candidates = Map.groupBy(gone.toReversed(), ({ line }) => line.element);
+  const [goneKeys, comeKeys] = [new Set(gone.map(({ key }) => key)), new Set(come.map(({ key }) => key))];
+  const candidates = Map.groupBy(gone.filter(({ key }) => !comeKeys.has(key)).reverse(), ({ line }) => line.element);
   const replaced = new Set<Entry>();
-  const arrivals = come.map(({ line, depth, parent }): Change => {
-    const earlier = candidates.get(line.element)?.pop();
-    if (!earlier) return { sign: '+', line, depth, parent };
+  const arrivals = come.map(({ key, line, parent }): Change => {
+    const earlier = !goneKeys.has(key) && candidates.get(line.element)?.pop();
+    if (!earlier) return { what: 'added', line, parent };
     replaced.add(earlier);
-    return { sign: '~', line, depth, parent, was: earlier.line };
+    return { what: 'changed', line, parent, was: earlier.line };
   });
-  for (const entry of gone) if (!replaced.has(entry)) changes.push({ sign: '-', ...entry });
+  for (const entry of gone) if (!replaced.has(entry)) changes.push({ what: 'removed', ...entry });
   for (const arrival of arrivals) changes.push(arrival);
 }
 
 export function everythingIn(top: Line): Change[] {
-  return entriesOf(top, () => false).map((entry) => ({ sign: '+', ...entry }));
+  return entriesOf(top, () => false).map((entry) => ({ what: 'added', ...entry }));
 }

@@ -43,6 +43,7 @@ export type Item = string | Atom | Line | typeof BREAK;
 
 export const NONE: readonly never[] = [];
 const LARGEST_COPIED = 8;
+const MOST_CONTROLS_IN_LINE = 3;
 
 let lastSerial = 0;
 
@@ -110,13 +111,22 @@ export function toLines(items: readonly Item[], element: Element): Line[] {
   return lines;
 }
 
-/** `run` alternates between text and atoms. */
 function addRun(run: (string | Atom)[], element: Element, lines: Line[]): void {
   const atoms = run.filter((part) => typeof part !== 'string');
   const hasText = run.some((part) => (typeof part === 'string' ? /\S/.test(part) : part.inline === 'text'));
   if (!hasText && atoms.some(({ inline }) => inline === 'control')) {
     for (const { inline, text, refs } of atoms) {
       lines.push(makeLine(inline === 'link' ? 'links' : 'control', text, refs[0]?.element.deref() ?? element, refs));
+    }
+    return;
+  }
+  if (atoms.filter(({ inline }) => inline === 'control').length > MOST_CONTROLS_IN_LINE) {
+    // Each control keeps the text before it, which is most often its caption.
+    let start = 0;
+    for (const [index, part] of run.entries()) {
+      if (index < run.length - 1 && (typeof part === 'string' || part.inline !== 'control')) continue;
+      addRun(run.slice(start, index + 1), element, lines);
+      start = index + 1;
     }
     return;
   }

@@ -18,42 +18,47 @@ const COST_OF_REF = 11;
 
 /** With a `budget` of 0, prints all of them in full. */
 export async function report(changes: Change[], budget: number, host: Host): Promise<string[]> {
-  const shown = budget > 0 ? choose(changes, budget) : changes;
+  const gone = new Set(changes.filter(isRemoval).map(({ line }) => line));
+  // Of something removed, its first line is enough.
+  const worthSaying = changes.filter((change) => !(isRemoval(change) && change.parent && gone.has(change.parent)));
+  const shown = budget > 0 ? choose(worthSaying, budget) : changes;
   await giveNumbers(
-    shown.flatMap(({ sign, line }) => (sign === '-' ? [] : line.refs)),
+    shown.flatMap((change) => (isRemoval(change) ? [] : change.line.refs)),
     host,
   );
 
   const lines: string[] = [];
-  const depths = new Map<Line | undefined, number>();
+  const above = new Map<Line | undefined, { what: string; depth: number }>();
   let context = '';
   for (const change of shown) {
-    const { sign, line, parent } = change;
-    const depth = (depths.get(parent) ?? -1) + 1;
-    depths.set(line, depth);
+    const { what, line, parent } = change;
+    const depth = (above.get(parent)?.depth ?? -1) + 1;
+    above.set(line, { what, depth });
     if (depth === 0) {
-      const place = parent && /^[a-z]+ "|^(alert)?dialog/.test(parent.text) ? `in ${withoutRefs(parent)}` : '';
+      const place = parent && /^[a-z]+ "|^(alert)?dialog/.test(parent.text) ? `in ${withoutRefs(parent)}:` : '';
       if (place !== context) lines.push(place || 'elsewhere:');
       context = place;
     }
-    lines.push(
-      `${sign} ${indent(depth)}${sign === '-' ? withoutRefs(line) : budget > 0 ? excerpt(change) : printed(line)}`,
-    );
+    const mark = what !== 'changed' && above.get(parent)?.what === what ? '-' : `${what}:`;
+    const text = isRemoval(change) ? withoutRefs(line) : budget > 0 ? excerpt(change) : printed(line);
+    lines.push(`${indent(depth + Number(context !== ''))}${mark} ${text}`);
   }
-  const left = Map.groupBy(new Set(changes).difference(new Set(shown)), ({ sign }) => sign === '-');
-  if (left.has(true)) lines.push(`… ${left.get(true)?.length} more lines removed`);
-  if (left.has(false)) lines.push(`… ${left.get(false)?.length} more lines added or changed: see a snapshot`);
+  const left = Map.groupBy(new Set(worthSaying).difference(new Set(shown)), isRemoval);
+  if (left.has(true)) lines.push(`… more lines removed: ${left.get(true)?.length}`);
+  if (left.has(false)) lines.push(`… more lines added, changed or moved: ${left.get(false)?.length}. See a snapshot.`);
   return lines;
 }
 
+const isRemoval = ({ what }: Change) => what === 'removed';
+
 /** The refs of a removed line are of no more use, and it may predate a secret. */
 const withoutRefs = (line: Line) =>
-  clip(withoutSecrets(textOf(line, () => '')).replace(/ +(?=:|$| )/g, ''), LONGEST_REMOVED);
+  clip(withoutSecrets(textOf(line, () => '')).replace(/ *:$| +(?=:|$| )/g, ''), LONGEST_REMOVED);
 
 function choose(changes: Change[], budget: number): Change[] {
   const urgent = new Set<Line | undefined>();
   const cost = ({ line }: Change) => Math.min(line.text.length + line.refs.length * COST_OF_REF, LONGEST_LINE) + 4;
-  const present = changes.filter(({ sign }) => sign !== '-');
+  const present = changes.filter((change) => !isRemoval(change));
   const rank = ({ line, parent }: Change) => {
     if (line.kind === 'dialog' || /^(alert|status)[ :]/.test(line.text) || urgent.has(parent))
       return urgent.add(line) && 0;
@@ -61,7 +66,7 @@ function choose(changes: Change[], budget: number): Change[] {
   };
   const fits = present.reduce((sum, change) => sum + cost(change), 0) <= budget;
   const ranks = Map.groupBy(present, fits ? () => 0 : rank);
-  const chosen = new Set(changes.filter(({ sign }) => sign === '-').slice(0, MOST_REMOVED));
+  const chosen = new Set(changes.filter(isRemoval).slice(0, MOST_REMOVED));
   let left = budget;
   for (const change of [0, 1, 2].flatMap((level) => ranks.get(level) ?? [])) {
     left -= cost(change);
