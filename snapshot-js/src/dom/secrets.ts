@@ -3,8 +3,11 @@
 export const MASK = '••••';
 /** Masking anything shorter would mangle ordinary text. The field's own value is masked at any length. */
 const SHORTEST = 4;
+/** A shorter one of letters alone is masked only as a whole word, since it may be a part of ordinary ones. */
+const DISTINCTIVE = 8;
 const MOST_KEPT = 64;
 
+const watchedRoots = new WeakSet<Node>();
 const secretFields = new WeakSet<Element>();
 /** Longest first, so that no secret is left half masked by another that it contains. */
 let secrets: string[] = [];
@@ -21,6 +24,8 @@ function noteReveals(records: MutationRecord[]): void {
 
 /** Notices password fields under `root` that turn into text fields, and passwords that a person types. */
 export function watchSecrets(root: Document | ShadowRoot): void {
+  if (watchedRoots.has(root)) return;
+  watchedRoots.add(root);
   reveals.observe(root, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
   root.addEventListener('change', noteChange, true);
 }
@@ -66,6 +71,11 @@ export const secretsVersion = (): number => version;
 
 export function withoutSecrets(text: string): string {
   let masked = text;
-  for (const secret of secrets) masked = masked.replaceAll(secret, MASK);
+  for (const secret of secrets) {
+    masked = masked.replaceAll(secret, (_, start: number, whole: string) => {
+      const neighbours = (whole[start - 1] ?? '') + (whole[start + secret.length] ?? '');
+      return secret.length < DISTINCTIVE && /^[a-z]+$/i.test(secret) && /[a-z]/i.test(neighbours) ? secret : MASK;
+    });
+  }
   return masked;
 }

@@ -11,6 +11,7 @@ import {
   isClippedAway,
   isOperatedUnseen,
   isPainted,
+  isSeen,
   isTransparent,
   mayClip,
   standInLabel,
@@ -58,7 +59,7 @@ interface Open extends Box {
   next: Node | null;
   readonly listed: Node[] | undefined;
   readonly content: Item[];
-  /** The reading of the nearest block, which is this element's own if it is one. */
+  /** The reading of the nearest block or shadow host, which may be this element. */
   readonly reading: Reading;
   /** Its own text is not drawn, though a descendant may be. */
   readonly invisible: boolean;
@@ -136,6 +137,7 @@ function addText(text: string, open: Open): void {
     if (!isBetweenBlocks) open.content.push(text.includes('\n') && keepsBreaks(open) ? BREAK : ' ');
     return;
   }
+  if (open.style.fontSize === '0px') return;
   open.watched = true;
   if (!text.includes('\n') || !keepsBreaks(open)) open.content.push(text);
   else for (const [index, line] of text.split('\n').entries()) open.content.push(index > 0 ? BREAK : '', line);
@@ -169,11 +171,11 @@ function enter(element: Element, parent: Open, { readings, skips }: Scope): Open
     display === 'math';
   if (!isInline && skips?.(element)) return undefined;
 
-  const reading = isInline ? parent.reading : new Reading(element, context);
+  const reading = isInline && !shadowRootOf(element) ? parent.reading : new Reading(element, context);
   const clips = display !== 'inline' && !isBoxless && mayClip(style);
   let clipper = parent.clipper;
   if (clips && clipper && escapes(element, clipper)) clipper = undefined;
-  if (clips && !clipper && reading.watch(() => isClippedAway(element, style))) clipper = element;
+  if (clips && !clipper && watchClipping(element, style, reading)) clipper = element;
   const invisible = !painted && style.visibility !== 'visible';
   if (isBoxless) reading.watch(() => style.display + style.visibility);
   if ((invisible || clipper) && isField(element)) return void addUnseen(element, parent, reading);
@@ -187,7 +189,7 @@ function enter(element: Element, parent: Open, { readings, skips }: Scope): Open
     (pointer && !parent.pointer) || (parent.delegates && element.querySelector('a, button, input') === null);
   const clickable = mayBeClickable ? clickabilityOf(element, tag, startsPointer) : 'no';
   if (DRAWINGS.has(tag) && clickable === 'no' && !role) return undefined;
-  if (OPAQUE.has(tag) && isField(element)) reading.watch(() => liveState(element));
+  if (OPAQUE.has(tag) && isField(element)) reading.watch(liveState(element));
   if (element.hasAttribute('aria-labelledby')) {
     for (const label of referencedBy(element, 'aria-labelledby')) readings.depend(element, label);
   }
@@ -199,7 +201,8 @@ function enter(element: Element, parent: Open, { readings, skips }: Scope): Open
     role,
     layout: isInline ? 'inline' : sideBySide ? 'sideBySide' : 'block',
     clickable,
-    scrolls: clips && !hidden && !isControl && reading.watch(() => isScrollBox(element, style)),
+    scrolls:
+      clips && !hidden && !isControl && /auto|scroll/.test(style.overflow) && reading.watch(() => isScrollBox(element)),
     style,
     next: listed ? (listed.pop() ?? null) : element.firstChild,
     listed,
@@ -229,13 +232,21 @@ function addUnseen(element: Element, parent: Open, reading = parent.reading): vo
   if (reading !== parent.reading) adopt(reading, parent);
   if (parent.invisible || parent.clipper) return;
   if (isField(element) && !standInLabel(element) && parent.reading.watch(() => isOperatedUnseen(element))) {
-    parent.reading.watch(() => liveState(element));
+    parent.reading.watch(liveState(element));
     parent.content.push(...controlItems(element, roleOf(element), []));
   }
 }
 
-function isScrollBox(element: Element, style: CSSStyleDeclaration): boolean {
-  if (element === document.documentElement || !/auto|scroll/.test(style.overflow)) return false;
+/** Whether the element is clipped away. A box in the flow is watched by its height alone, which is quick to read. */
+function watchClipping(element: Element, style: CSSStyleDeclaration, reading: Reading): boolean {
+  const isClipped = () => isClippedAway(element, style);
+  if (/absolute|fixed/.test(style.position) || element.clientHeight <= 1 || element.clientWidth <= 1)
+    return reading.watch(isClipped);
+  return reading.watch(() => element.clientHeight <= 1 || element.clientWidth <= 1);
+}
+
+function isScrollBox(element: Element): boolean {
+  if (element === document.documentElement) return false;
   if (element === document.body && getComputedStyle(document.documentElement).overflow === 'visible') return false;
   return element.scrollHeight > element.clientHeight + 8 || element.scrollWidth > element.clientWidth + 8;
 }
@@ -272,17 +283,24 @@ function close(open: Open, parent: Open, { readings }: Scope): void {
   if (open.watched && open.painted) reading.painted.push(element);
   if (!hidden) addExtras(open, readings);
   const items = hidden ? content : shape(open, content);
-  if (open.layout === 'inline') {
-    if (open.spaced) parent.content.push(' ');
-    const only = open.spaced && items.length === 1 ? items[0] : undefined;
-    if (only && isLine(only) && isPlain(only)) parent.content.push(asAtom(only));
-    else for (const item of items) parent.content.push(item);
-    if (open.spaced) parent.content.push(' ');
+  const placed = open.spaced
+    ? spacedOut(items)
+    : open.layout === 'inline' || items.every(isLine)
+      ? items
+      : ([BREAK, ...items, BREAK] as const);
+  if (reading === parent.reading) {
+    for (const item of placed) parent.content.push(item);
     return;
   }
-  reading.items = items.every(isLine) ? items : [BREAK, ...items, BREAK];
+  reading.items = placed;
   readings.keep(reading);
   adopt(reading, parent);
+}
+
+/** An inline block of one line stays within the line around it. */
+function spacedOut(items: readonly Item[]): Item[] {
+  const only = items.length === 1 ? items[0] : undefined;
+  return [' ', ...(only && isLine(only) && isPlain(only) ? [asAtom(only)] : items), ' '];
 }
 
 const asAtom = ({ kind, text, refs }: Line): Atom => ({
@@ -296,7 +314,7 @@ function addExtras({ element, tag, content, reading, role, inControl }: Open, re
   const control = tag === 'label' && (element as HTMLLabelElement).control;
   if (control) {
     readings.depend(element, control);
-    reading.watch(() => isPainted(control) + (isField(control) ? liveState(control) : ''));
+    if (isField(control) && standInLabel(control) && !isSeen(control)) reading.watch(liveState(control));
   } else if (tag === 'map' && imageOfMap(element as HTMLMapElement)) {
     for (const area of element.querySelectorAll('area[href]')) content.push(...controlItems(area, 'link', []));
   } else if (content.length === 0 && !role && !inControl && !element.firstChild && element.hasAttribute('class')) {

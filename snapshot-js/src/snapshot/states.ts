@@ -95,11 +95,17 @@ export function optionsOf(select: HTMLSelectElement): string[] {
 const optionText = (option: HTMLOptionElement) =>
   (plain(option.label) || '""') + (option.disabled ? ' [disabled]' : '');
 
-/** What can change in a field with no change to the DOM. */
-export function liveState(field: Field): string {
-  const { checked, indeterminate } = field as HTMLInputElement;
-  const value = field instanceof HTMLSelectElement && field.multiple ? rawValue(field) : field.value;
-  return `${checked} ${indeterminate} ${!field.validity.valid && field.matches(':user-invalid')} ${value}`;
+/** A reader of what can change in a field with no change to the DOM. It runs after every action, so it does little. */
+export function liveState(field: Field): () => unknown {
+  const input = field as HTMLInputElement;
+  const { type } = field;
+  const value =
+    type === 'checkbox' || type === 'radio'
+      ? () => (input.indeterminate ? 'mixed' : input.checked)
+      : type === 'select-multiple'
+        ? () => rawValue(field)
+        : () => field.value;
+  return field.validity.valid ? value : () => `${field.matches(':user-invalid')} ${value()}`;
 }
 
 /** A clue to what a nameless control does, from what the page's authors called it. */
