@@ -2,13 +2,16 @@
 
 pub mod client;
 mod config;
+mod gate;
+mod router;
 mod server;
 mod trust;
+mod wire;
 
 pub use config::{Config, Embedder, Hello, MANAGED_PROFILE, Pairing, ProfileStatus, Status};
-pub use server::serve;
+pub use gate::pattern::{BadSitePattern, SitePattern};
+pub use server::{serve, serve_on};
 pub use trust::key::Key;
-pub use trust::site::{BadSitePattern, SitePattern};
 
 /// Changes whenever relay, extension and own clients of different builds could misunderstand each other.
 pub const PROTOCOL_VERSION: u32 = 1;

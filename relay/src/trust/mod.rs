@@ -1,4 +1,5 @@
-//! Who gets in, and which sites they reach.
+//! Who gets in.
 
+pub mod door;
 pub mod key;
-pub mod site;
+pub mod peer;

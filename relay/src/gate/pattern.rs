@@ -34,6 +34,18 @@ impl SitePattern {
             Reach::Everything => true,
         }
     }
+
+    pub(crate) fn is_everything(&self) -> bool {
+        self.0 == Reach::Everything
+    }
+
+    /// Whether a cookie for `.domain` is sent to the site that this names.
+    pub(crate) fn lies_under(&self, domain: &str) -> bool {
+        match &self.0 {
+            Reach::Host(host) | Reach::Subdomains(host) => Self(Reach::Subdomains(domain.to_owned())).matches(host),
+            Reach::Everything => true,
+        }
+    }
 }
 
 impl FromStr for SitePattern {

@@ -1,0 +1,106 @@
+// One stretch of being attached to a tab on behalf of one link: commands in, replies and events out.
+import { Fault, pageClosed, SECURITY_WARNING } from '../link/faults.ts';
+import type { Link } from '../link/link.ts';
+import type { Params, TabCommand } from '../link/protocol.ts';
+import { showBlank } from '../tabs/opening.ts';
+import { Painter } from './painter.ts';
+import { prepared } from './parameters.ts';
+
+const DETACHED = /^(Detached while handling command|Debugger is not attached)/;
+
+export class Session {
+  readonly since = performance.now();
+  /** Why Chrome ended it. Commands that were cut off get this answer. */
+  readonly ending = Promise.withResolvers<Fault>();
+  /** Commands that wait for the first paint, and all behind them. */
+  held: TabCommand[] = [];
+  /** Scripts to remove if the tab cannot be let go. */
+  readonly scripts: Params[] = [];
+  private readonly painter: Painter;
+  /** Counted for each frame or worker, since one that goes away never answers. */
+  private readonly inFlight = new Map<string | undefined, number>();
+  private ended = false;
+
+  constructor(
+    private readonly tabId: number,
+    private readonly link: Link,
+  ) {
+    const isBusy = () => [...this.inFlight.values()].some((count) => count > 0);
+    this.painter = new Painter((method, params) => tell(tabId, method, params), isBusy);
+  }
+
+  run(command: TabCommand): void {
+    this.painter.wake();
+    if (this.held.length > 0) {
+      this.held.push(command);
+    } else if (
+      !this.painter.painted &&
+      command.method.startsWith('Input.') &&
+      !command.method.startsWith('Input.set')
+    ) {
+      this.held.push(command);
+      this.painter.whenPainted().then(() => {
+        if (!this.ended) for (const waiting of this.held.splice(0)) this.run(waiting);
+      });
+    } else {
+      this.dispatch(command);
+    }
+  }
+
+  event(sessionId: string | undefined, method: string, params: Params): void {
+    if (method === 'Page.screencastFrame' && !this.painter.sawFrame()) return;
+    if (method === 'Target.detachedFromTarget') this.inFlight.delete(params.sessionId as string);
+    this.link.send({ tab: this.tabId, sessionId, method, params });
+  }
+
+  end(cause: Fault | Promise<Fault> = pageClosed()): void {
+    this.ended = true;
+    this.ending.resolve(cause);
+    this.painter.dispose();
+  }
+
+  private dispatch(command: TabCommand): void {
+    const { id, sessionId, method } = command;
+    if (method === 'Page.startScreencast' && !sessionId) this.painter.yieldToClient();
+    if (method === 'Page.stopScreencast' && !sessionId) this.painter.clientStopped();
+    this.inFlight.set(sessionId, (this.inFlight.get(sessionId) ?? 0) + 1);
+    // With a promise, a reply would fall behind the events that came after it.
+    chrome.debugger.sendCommand(
+      { tabId: this.tabId, sessionId },
+      method,
+      prepared(method, command.params),
+      (result) => {
+        const error = chrome.runtime.lastError;
+        const left = (this.inFlight.get(sessionId) ?? 1) - 1;
+        if (left > 0) this.inFlight.set(sessionId, left);
+        else this.inFlight.delete(sessionId);
+        if (error) return this.failed(command, error.message ?? '');
+        if (method === 'Page.addScriptToEvaluateOnNewDocument' && !sessionId) this.scripts.push(result as Params);
+        this.link.send({ id, result: result ?? {} }, this.inFlight.size === 0);
+        if (!this.ended && method !== 'Page.stopScreencast') this.painter.wake();
+      },
+    );
+  }
+
+  private failed(command: TabCommand, message: string): void {
+    if (DETACHED.test(message)) {
+      this.ending.promise.then((cause) => this.link.fail(command.id, cause));
+    } else if (message.startsWith(SECURITY_WARNING) && command.method === 'Page.navigate' && !('retried' in command)) {
+      const again = { ...command, retried: true };
+      showBlank(this.tabId).then(
+        () => this.dispatch(again),
+        (error) => this.link.fail(command.id, error),
+      );
+    } else {
+      this.link.fail(command.id, message);
+    }
+  }
+}
+
+export const cutOff = () =>
+  new Fault('OUTCOME_UNKNOWN', 'Chrome detached from the page while this was under way. Look before you repeat it.');
+
+/** Sends a command whose outcome is of no interest. */
+export function tell(tabId: number, method: string, params?: Params): void {
+  chrome.debugger.sendCommand({ tabId }, method, params, () => void chrome.runtime.lastError);
+}

@@ -1,0 +1,126 @@
+//! Commands on a page, frame or worker. Most pass through; those that leave state behind have a handler.
+
+use serde_json::{Value, json};
+
+use super::requests::Pending;
+use super::state::{Caller, Subscription, TargetKey};
+use super::{Browser, settings};
+use crate::gate::commands::{judge, works_anywhere};
+use crate::gate::events::without_foreign_urls;
+use crate::wire::{Asker, Code, Fault, arguments, domain_of};
+
+/// Chrome answers these without the renderer.
+const WORK_WHEN_CRASHED: [&str; 7] = [
+    "Page.bringToFront",
+    "Page.close",
+    "Page.getNavigationHistory",
+    "Page.navigate",
+    "Page.navigateToHistoryEntry",
+    "Page.reload",
+    "Page.stopLoading",
+];
+
+pub fn crashed() -> Fault {
+    Code::PageClosed.fault("Target crashed: the page's process has ended. Navigate or reload to revive it.")
+}
+
+impl Browser {
+    pub(super) fn page_command(&mut self, asker: Asker, caller: Caller, key: TargetKey, method: &str, params: &str) {
+        let (domain, name) = method.split_once('.').unwrap_or((method, ""));
+        match (domain, name) {
+            ("Fetch", _) => self.fetch_command(asker, caller, key, method, params),
+            (_, "enable") => self.enable(asker, caller, key, domain, params),
+            (_, "disable") => self.disable(asker, caller, key, domain),
+            ("Page", "setLifecycleEventsEnabled") => self.set_lifecycle(asker, caller, key, params),
+            ("Page", "startScreencast" | "stopScreencast") => self.set_screencast(asker, caller, key, method, params),
+            ("Page", "getFrameTree" | "getResourceTree") => self.get_frame_tree(asker, key, method),
+            ("Page", "addScriptToEvaluateOnNewDocument") => self.add_script(asker, caller, key, params),
+            ("Page", "removeScriptToEvaluateOnNewDocument") => self.remove_script(asker, caller, key, params),
+            ("Runtime", "addBinding" | "removeBinding") => self.set_binding(asker, caller, key, method, params),
+            ("Page", "handleJavaScriptDialog") => self.answer_dialog(asker, key, params),
+            ("Page", "setDownloadBehavior") => {
+                let outcome = arguments(params).and_then(|args| self.set_download_behavior(asker.address, &args));
+                self.out.answer(asker, outcome);
+            }
+            ("Runtime", "runIfWaitingForDebugger") => {
+                if self.stop_holding(key, caller.session) {
+                    self.send(key, method, params, Pending::of(asker).setup());
+                } else {
+                    self.out.reply(asker, "{}");
+                }
+            }
+            // The extension keeps this on, since a background tab is dead without it.
+            ("Emulation", "setFocusEmulationEnabled") => self.out.reply(asker, "{}"),
+            _ => match settings::find(method) {
+                Some(setting) => self.change_setting(asker, caller, key, setting, method, params),
+                None => {
+                    let verdict = self.check_passage(caller, key, method, params);
+                    or_fail!(self, asker, verdict, |()| self.pass(asker, caller, key, method, params));
+                }
+            },
+        }
+    }
+
+    fn check_passage(&self, caller: Caller, key: TargetKey, method: &str, params: &str) -> Result<(), Fault> {
+        let (target, member) =
+            self.targets.get(&key).zip(self.members.get(&caller.client)).ok_or_else(Fault::no_session)?;
+        if target.crashed && !WORK_WHEN_CRASHED.contains(&method) {
+            return Err(crashed());
+        }
+        if !member.own && matches!(method, "Input.dispatchDragEvent" | "Page.handleFileChooser") {
+            let args: Value = arguments(params)?;
+            if args["data"]["files"][0].is_string() || args["paths"][0].is_string() {
+                return Err(
+                    Code::NotPermitted.fault("Files reach a page only through DOM.setFileInputFiles. Use that.")
+                );
+            }
+        }
+        judge(&member.gate, &target.documents, method, params)
+    }
+
+    fn pass(&mut self, asker: Asker, caller: Caller, key: TargetKey, method: &str, params: &str) {
+        self.take_wheel(caller.client, key, method);
+        let domain = domain_of(method);
+        if let Some(wants) = self.wants(caller.session).filter(|wants| !wants.domains.contains_key(domain)) {
+            wants.domains.insert(domain.to_owned(), Subscription::Used);
+        }
+        let pending = match method {
+            "DOM.setFileInputFiles" => return self.upload(asker, key, params),
+            "Page.getNavigationHistory" => Pending::of(asker).then(Self::reply_without_foreign_urls),
+            _ => Pending::of(asker).judged(!works_anywhere(method)),
+        };
+        self.send(key, method, params, pending);
+    }
+
+    fn get_frame_tree(&mut self, asker: Asker, key: TargetKey, method: &str) {
+        let pending = Pending::of(asker).setup().then(move |browser, asker, result| {
+            match browser.targets.get(&key).zip(browser.tab_of(key)).filter(|_| result == "{}") {
+                Some((target, tab)) => {
+                    let remembered = json!({ "frameTree": target.documents.frame_tree(&tab.info.url) });
+                    browser.reply_without_foreign_urls(asker, &remembered.to_string());
+                }
+                None => browser.reply_without_foreign_urls(asker, result),
+            }
+        });
+        self.send(key, method, "{}", pending);
+    }
+
+    fn reply_without_foreign_urls(&mut self, asker: Asker, result: &str) {
+        if let Some(member) = self.members.get(&asker.address.client) {
+            self.out.reply(asker, &without_foreign_urls(&member.gate, result));
+        }
+    }
+
+    /// A tab has one screencast. The latest caller sets its format, and it runs until the last one stops.
+    fn set_screencast(&mut self, asker: Asker, caller: Caller, key: TargetKey, method: &str, params: &str) {
+        let starts = method == "Page.startScreencast";
+        if let Some(wants) = self.wants(caller.session) {
+            wants.screencast = starts.then(|| params.to_owned());
+        }
+        if starts || !self.anyone_wants(key, |wants| wants.screencast.is_some()) {
+            self.send(key, method, params, Pending::of(asker));
+        } else {
+            self.out.reply(asker, "{}");
+        }
+    }
+}
