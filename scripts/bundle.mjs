@@ -31,7 +31,11 @@ await build({ ...shared, entryPoints: entriesOf('extension'), outdir: extension,
 // A page bundle is one expression whose value is the entry's default export, so it leaves no global behind.
 const page = emptied(join(out, 'page'));
 for (const entry of entriesOf('snapshot-js')) {
-  const options = { entryPoints: [entry], format: 'iife', globalName: 'entry', minify: true, write: false };
+  const contents = `import value from ${JSON.stringify(entry)}; exported = value;`;
+  const options = { stdin: { contents, resolveDir: repository }, format: 'iife', minify: true, write: false };
   const [{ text }] = (await build({ ...shared, ...options })).outputFiles;
-  writeFileSync(join(page, `${basename(entry, '.ts')}.js`), `(()=>{${text}return entry.default})()`);
+  const name = basename(entry, '.ts');
+  // Processes share the page script, so only the first to reach a document installs it.
+  const once = name === 'isolated' ? 'Object.hasOwn(globalThis,"devBrowser")?0:' : '';
+  writeFileSync(join(page, `${name}.js`), `${once}(exported=>{${text}return exported})()`);
 }

@@ -26,5 +26,5 @@ export interface Host {
   ask<Answer>(question: { kind: string; [detail: string]: unknown }): Promise<Answer>;
 }
 
-/** Keeps objects where the server can take hold of them, as `devBrowser.held(index)`. */
+/** Objects for the server to take hold of by index. Taking one empties its place. */
 export const held: unknown[] = [];

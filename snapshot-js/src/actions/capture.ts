@@ -1,0 +1,87 @@
+// What a screenshot needs from the page: where things are, and refs drawn over them.
+
+import { isShown } from '../dom/visibility.ts';
+import type { Host } from '../host.ts';
+import { describe, refsInView } from '../refs/index.ts';
+import { outOfFrame } from './aim.ts';
+import { type Attempt, type ElementId, elementOf } from './handles.ts';
+import { boxesOf } from './hit-test.ts';
+import { painted } from './timing.ts';
+
+interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+function between(left: number, top: number, right: number, bottom: number): Box {
+  return { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+async function show(element: Element): Promise<void> {
+  const before = JSON.stringify(element.getBoundingClientRect());
+  element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
+  if (window !== top || JSON.stringify(element.getBoundingClientRect()) !== before) await painted();
+}
+
+export async function boxInView({ target }: { target: ElementId }, host: Host): Promise<Attempt<Box>> {
+  const element = await elementOf(target, host);
+  if (isShown(element)) await show(element);
+  const boxes = isShown(element) ? boxesOf(element) : [];
+  if (boxes.length === 0) return { wait: `${await describe(element, host)} is not visible` };
+  const edge = (pick: (a: number, b: number) => number, side: 'left' | 'top' | 'right' | 'bottom') =>
+    boxes.map((box) => box[side]).reduce((a, b) => pick(a, b));
+  return {
+    ready: between(edge(Math.min, 'left'), edge(Math.min, 'top'), edge(Math.max, 'right'), edge(Math.max, 'bottom')),
+  };
+}
+
+/** The part of a box in the frame that `owner` shows which can be seen, in this frame's terms. */
+export function boxThroughFrame({ x, y, width, height }: Box, _: Host, owner: HTMLElement): Box {
+  const start = outOfFrame(owner, { x: Math.max(x, 0), y: Math.max(y, 0) });
+  const end = outOfFrame(owner, {
+    x: Math.min(x + width, owner.clientWidth),
+    y: Math.min(y + height, owner.clientHeight),
+  });
+  return between(start.x, start.y, end.x, end.y);
+}
+
+const LABEL_STYLE = `position: absolute; padding: 0 3px; border-radius: 3px; background: #c2185b; color: #fff;
+  font: bold 11px/14px sans-serif; white-space: nowrap`;
+const OUTLINE_STYLE = 'position: absolute; box-sizing: border-box; border: 1px solid #c2185b';
+/** The labels go by themselves should the server not come back. */
+const LABELS_LIFE_MS = 30_000;
+
+let layer: HTMLElement | undefined;
+
+export async function drawLabels(_: unknown, host: Host): Promise<void> {
+  removeLabels();
+  const refs = await refsInView(host);
+  const drawn = document.createElement('div');
+  // Styles set this way pass any content security policy.
+  drawn.style.cssText = 'all: initial; position: absolute; left: 0; top: 0; pointer-events: none';
+  drawn.popover = 'manual';
+  const root = drawn.attachShadow({ mode: 'closed' });
+  for (const { ref, element } of refs) {
+    const [box] = boxesOf(element);
+    if (!box) continue;
+    const [outline, label] = [document.createElement('div'), document.createElement('div')];
+    const [left, top] = [box.x + scrollX, box.y + scrollY];
+    outline.style.cssText = `${OUTLINE_STYLE}; left: ${left}px; top: ${top}px; width: ${box.width}px; height: ${box.height}px`;
+    label.style.cssText = `${LABEL_STYLE}; left: ${left}px; top: ${Math.max(top - 11, scrollY)}px`;
+    label.textContent = ref;
+    root.prepend(outline);
+    root.append(label);
+  }
+  document.documentElement.append(drawn);
+  drawn.showPopover();
+  layer = drawn;
+  setTimeout(() => drawn.remove(), LABELS_LIFE_MS);
+  if (window !== top) await painted();
+}
+
+export function removeLabels(): void {
+  layer?.remove();
+  layer = undefined;
+}

@@ -1,0 +1,40 @@
+import { withoutSecrets } from '../dom/secrets.ts';
+import { isShown } from '../dom/visibility.ts';
+import { type Host, held } from '../host.ts';
+import { aim, aimAtPoint, aimThroughFrame, windowSize } from './aim.ts';
+import { boxInView, boxThroughFrame, drawLabels, removeLabels } from './capture.ts';
+import { focus, whereIsFocus } from './focus.ts';
+import { pressVerdict } from './guard.ts';
+import { type ElementId, elementOf } from './handles.ts';
+import { reveal, scroll, scrollPosition } from './scrollers.ts';
+import { describeInPlace, search } from './search.ts';
+import { awaitTransitions, beginAction, endAction } from './settle.ts';
+import { nextChange, painted } from './timing.ts';
+
+export const actionMethods = {
+  aim,
+  aimAtPoint,
+  aimThroughFrame,
+  awaitTransitions,
+  beginAction,
+  boxInView,
+  boxThroughFrame,
+  describeInPlace,
+  drawLabels,
+  endAction,
+  focus,
+  nextChange,
+  painted,
+  pressVerdict,
+  removeLabels,
+  reveal,
+  scroll,
+  scrollPosition,
+  search,
+  whereIsFocus,
+  windowSize,
+  holdElement: async ({ target }: { target: ElementId }, host: Host) => held.push(await elementOf(target, host)) - 1,
+  isOwnerShown: (_: unknown, _host: Host, owner: Element) => isShown(owner),
+  screenMetrics: () => [innerWidth, innerHeight, devicePixelRatio],
+  title: () => withoutSecrets(document.title),
+};

@@ -1,0 +1,166 @@
+// Follows the timers that input sets off. Only the page's own world can see them, so this runs there, for the length
+// of one action. The page may have replaced any built-in; the worst it can do here is make us wait more or less.
+
+/** A longer timer is a plan for later, such as hiding a toast, and not the answer to the input. */
+const LONGEST_MS = 600;
+/** How long to allow a timer that was set through a saved reference, whose delay cannot be seen. */
+const UNSEEN_MS = 120;
+/** A timer set this recently before a request was seen to end is taken for its sequel. */
+const SEQUEL_MS = 25;
+const MOST_GENERATIONS = 3;
+const LIFE_MS = 60_000;
+const INPUTS = [
+  'pointerover',
+  'pointerdown',
+  'pointerup',
+  'click',
+  'keydown',
+  'keyup',
+  'input',
+  'change',
+  'scroll',
+  'drop',
+];
+
+type Callback = (...args: unknown[]) => void;
+type Schedule = (callback: Callback, ...rest: unknown[]) => number;
+type Cancel = (id: number) => void;
+
+interface Timer {
+  /** How many timers lie between the input and this one. None for the page's own doing. */
+  generation: number | undefined;
+  setAt: number;
+}
+
+export default function watchTimers() {
+  const page = window as unknown as Record<string, Schedule & Cancel>;
+  const { setTimeout: later, clearTimeout: cancel } = window;
+  const RealPromise = (async () => {})().constructor as PromiseConstructor;
+  const { port1, port2 } = new MessageChannel();
+  const timers: Record<string, Timer> = {};
+  const undo: (() => void)[] = [];
+  const afterTask: (() => void)[] = [];
+  let cause: { generation: number; callback?: Callback } | undefined;
+  let openCauses = 0;
+  let seen = 0;
+  let startsDownload = false;
+  let onProgress = () => {};
+
+  port1.onmessage = () => afterTask.shift()?.();
+  const nextTask = () =>
+    new RealPromise<void>((resolve) => {
+      afterTask.push(resolve);
+      port2.postMessage(0);
+    });
+
+  /** Timer ids count up, so a gap between two of ours reveals timers that we did not see. */
+  function nextId(): number {
+    const id = later(() => {}, 1);
+    cancel(id);
+    return id - ++seen;
+  }
+
+  function follow(key: string, generation: number | undefined): void {
+    timers[key] = { generation, setAt: performance.now() };
+  }
+
+  function forget(key: string): void {
+    delete timers[key];
+    onProgress();
+  }
+
+  /** Whatever is scheduled from now until the tasks that this one queues have run is a consequence. */
+  async function beginCause(generation: number, callback?: Callback): Promise<void> {
+    cause = { generation, callback };
+    const idBefore = openCauses++ === 0 ? nextId() : undefined;
+    await nextTask();
+    await nextTask();
+    if (idBefore !== undefined && generation === 0 && nextId() > idBefore) {
+      const key = `unseen ${++seen}`;
+      follow(key, MOST_GENERATIONS);
+      later(() => forget(key), UNSEEN_MS);
+    }
+    if (--openCauses === 0) cause = undefined;
+    onProgress();
+  }
+
+  function replace(name: string, apply: (target: Schedule & Cancel, self: unknown, args: never[]) => unknown): void {
+    const original = page[name] as Schedule & Cancel;
+    const replacement = new Proxy(original, { apply });
+    page[name] = replacement;
+    undo.push(() => {
+      if (page[name] === replacement) page[name] = original;
+    });
+  }
+
+  function wrap(set: string, clear: string): void {
+    replace(set, (schedule: Schedule, self, [callback, ...rest]: unknown[]) => {
+      if (set === 'setTimeout') seen++;
+      if (typeof callback !== 'function' || undo.length === 0 || Number(rest[0]) > LONGEST_MS) {
+        return schedule.call(self, callback as Callback, ...rest);
+      }
+      const id = schedule.call(
+        self,
+        function (this: unknown, ...args: unknown[]) {
+          const generation = timers[set + id]?.generation;
+          if (generation !== undefined) void beginCause(generation + 1, callback as Callback);
+          forget(set + id);
+          return callback.apply(this, args);
+        },
+        ...rest,
+      );
+      // A loop that sets itself again never ends.
+      const isSequel = cause && cause.callback !== callback && cause.generation < MOST_GENERATIONS;
+      follow(set + id, isSequel ? cause?.generation : undefined);
+      return id;
+    });
+    replace(clear, (unschedule, self, [id]: number[]) => {
+      forget(set + id);
+      return (unschedule as Cancel).call(self, id as number);
+    });
+  }
+
+  function listen(target: EventTarget | undefined, type: string, listener: (event: Event) => void): void {
+    target?.addEventListener(type, listener, { capture: true, passive: true });
+    undo.push(() => target?.removeEventListener(type, listener, true));
+  }
+
+  function stop(): void {
+    while (undo.length > 0) undo.pop()?.();
+    cancel(expiry);
+    port1.close();
+  }
+
+  function isBusy(): boolean {
+    for (const key in timers) if (timers[key]?.generation !== undefined) return true;
+    return openCauses > 0;
+  }
+
+  async function settled(afterRequests: boolean): Promise<boolean> {
+    await nextTask();
+    for (const key in timers) {
+      const timer = timers[key] as Timer;
+      if (afterRequests && performance.now() - timer.setAt < SEQUEL_MS) timer.generation ??= 1;
+    }
+    while (isBusy()) {
+      await new RealPromise<void>((resolve) => {
+        onProgress = resolve;
+      });
+    }
+    const download = startsDownload;
+    startsDownload = false;
+    return download;
+  }
+
+  const expiry = later(stop, LIFE_MS);
+  wrap('setTimeout', 'clearTimeout');
+  wrap('requestAnimationFrame', 'cancelAnimationFrame');
+  for (const type of INPUTS) {
+    // A scroller that moves by itself, such as a carousel, says `scroll` at every frame.
+    listen(window, type, (event) => void beginCause(event.type === 'scroll' ? MOST_GENERATIONS - 1 : 0));
+  }
+  listen((window as { navigation?: EventTarget }).navigation, 'navigate', (event) => {
+    startsDownload ||= (event as { downloadRequest?: string | null }).downloadRequest != null;
+  });
+  return { settled, stop };
+}
