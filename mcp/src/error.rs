@@ -29,7 +29,7 @@ pub enum Code {
 
 impl Code {
     pub fn error(self, message: impl Into<String>) -> ToolError {
-        ToolError { code: self, message: message.into() }
+        ToolError { code: self, message: message.into(), lapse: None }
     }
 }
 
@@ -44,4 +44,35 @@ impl std::fmt::Display for Code {
 pub struct ToolError {
     pub code: Code,
     pub message: String,
+    #[serde(skip)]
+    pub lapse: Option<Lapse>,
+}
+
+/// Something went away under a request. Asking again can succeed, and is safe unless the request changed something.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Lapse {
+    /// The frame navigated or was removed.
+    Document,
+    /// The relay, the extension or the debugger session was lost.
+    Link,
+}
+
+impl ToolError {
+    pub fn because(self, lapse: Lapse) -> Self {
+        Self { lapse: Some(lapse), ..self }
+    }
+
+    pub fn document_gone() -> Self {
+        Code::NotFound
+            .error("The page navigated during the call. Take a snapshot and try again.")
+            .because(Lapse::Document)
+    }
+
+    pub fn session_ended() -> Self {
+        Code::PageClosed.error("The page closed during the call. Call goto to open it again.").because(Lapse::Link)
+    }
+
+    pub fn is_document_gone(&self) -> bool {
+        self.lapse == Some(Lapse::Document)
+    }
 }

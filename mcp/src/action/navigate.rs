@@ -1,0 +1,183 @@
+//! Sends a page to a URL, or through its history.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use serde::Deserialize;
+use serde_json::json;
+use tokio::time::{timeout, timeout_at};
+
+use super::perform::notice_lines;
+use super::{Destination, WaitUntil, arrival};
+use crate::agent::Call;
+use crate::error::{Code, Result, ToolError};
+use crate::page::{Navigation, Page};
+use crate::text::short_url;
+
+/// How long the old page may ignore us before its script is stopped.
+const HUNG: Duration = Duration::from_secs(1);
+const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(2);
+
+/// How a navigation ended, short of failing.
+pub enum Visit {
+    Arrived,
+    /// The page stays as it was, for this reason.
+    Stayed(String),
+    /// A dialog holds it up.
+    Blocked(String),
+}
+
+impl Visit {
+    /// The reply of `goto`.
+    pub async fn report(self, call: &Call) -> Result<String> {
+        let page = call.page()?;
+        let text = match self {
+            Self::Arrived => tokio::select! {
+                biased;
+                Ok(dialog) = page.until(|state| state.dialog.clone()) => format!("{}\n{}", short_url(&page.url()), dialog.announcement()),
+                described = arrival::describe(call, &page) => described?,
+            },
+            Self::Stayed(reason) => format!("{reason} The page is still at {}", short_url(&page.url())),
+            Self::Blocked(announcement) => announcement,
+        };
+        let (heading, rest) = text.split_once('\n').map_or((&*text, None), |(heading, rest)| (heading, Some(rest)));
+        let notices = notice_lines(&page, |_| true);
+        Ok(std::iter::once(heading)
+            .chain(notices.iter().map(String::as_str))
+            .chain(rest)
+            .collect::<Vec<_>>()
+            .join("\n"))
+    }
+}
+
+pub async fn navigate(call: &Call, destination: &Destination, wish: Option<WaitUntil>) -> Result<Visit> {
+    let page = call.page()?;
+    let go = async {
+        revive(&page).await?;
+        call.commit();
+        page.update(|state| state.notices.forget_background());
+        call.waiting_for("the server to answer");
+        let Ok(visit) = timeout_at(call.patience(), depart(&page, destination)).await else {
+            let state = arrival::still_loading(&page).unwrap_or_default();
+            page.session()?.post("Page.stopLoading", json!({}));
+            return Err(late(call, &format!("The server did not answer, so loading was stopped. {state}")));
+        };
+        if let stayed @ Visit::Stayed(_) = visit? {
+            return Ok(stayed);
+        }
+        call.waiting_for("the page to load");
+        if !arrival::loaded(&page, wish, call.patience()).await? {
+            let state = arrival::still_loading(&page).unwrap_or_else(|| "Its network never fell idle.".into());
+            return Err(late(
+                call,
+                &format!("{} is open, and a snapshot shows what is there. {state}", short_url(&page.url())),
+            ));
+        }
+        arrival::failure(&page).map_or(Ok(Visit::Arrived), |failure| Err(Code::NavigationFailed.error(failure)))
+    };
+    tokio::select! {
+        biased;
+        Ok(dialog) = page.until(|state| state.dialog.clone()) => {
+            if call.is_committed() { Ok(Visit::Blocked(dialog.announcement())) } else { Err(dialog.error()) }
+        }
+        visit = go => visit,
+    }
+}
+
+fn late(call: &Call, state: &str) -> ToolError {
+    Code::Timeout.error(format!("Waited {} ms. {state}", call.timeout.as_millis()))
+}
+
+/// Gets a hung page, or one stuck on an earlier navigation, to where it can leave.
+async fn revive(page: &Arc<Page>) -> Result<()> {
+    if page.read(|state| state.crashed) {
+        return Ok(());
+    }
+    if page.main_frame().read(|main| main.navigation == Navigation::Started)? {
+        page.run("Page.stopLoading", json!({})).await?;
+    }
+    page.interrupt_if_hung(HUNG).await?;
+    timeout(HUNG, page.until(|state| state.frames.is_known.then_some(()))).await.unwrap_or(Ok(()))
+}
+
+async fn depart(page: &Arc<Page>, destination: &Destination) -> Result<Visit> {
+    let origin = page.main_frame().document_id();
+    let (method, params) = match destination {
+        Destination::Url(url) => return open(page, url.as_str(), &origin).await,
+        Destination::Reload => ("Page.reload", json!({})),
+        Destination::Back => ("Page.navigateToHistoryEntry", json!({ "entryId": history_entry(page, -1).await? })),
+        Destination::Forward => ("Page.navigateToHistoryEntry", json!({ "entryId": history_entry(page, 1).await? })),
+    };
+    page.update(|state| state.frames.get_mut(&page.target_id).map(|main| main.navigation = Navigation::Requested));
+    page.run(method, params).await?;
+    arrival::committed(page, &origin).await?;
+    Ok(Visit::Arrived)
+}
+
+async fn history_entry(page: &Page, step: isize) -> Result<i64> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct History {
+        current_index: usize,
+        entries: Vec<Entry>,
+    }
+    #[derive(Deserialize)]
+    struct Entry {
+        id: i64,
+    }
+    let History { current_index, entries } = page.send("Page.getNavigationHistory", json!({})).await?;
+    let entry = current_index.checked_add_signed(step).and_then(|index| entries.get(index));
+    let direction = if step < 0 { "earlier" } else { "later" };
+    entry
+        .map(|entry| entry.id)
+        .ok_or_else(|| Code::NavigationFailed.error(format!("This tab has no {direction} page. Give a URL.")))
+}
+
+async fn open(page: &Arc<Page>, url: &str, origin: &str) -> Result<Visit> {
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Navigated {
+        loader_id: Option<String>,
+        #[serde(default)]
+        error_text: String,
+        #[serde(default)]
+        is_download: bool,
+    }
+    let Navigated { loader_id, error_text, is_download } = page.send("Page.navigate", json!({ "url": url })).await?;
+    let url = short_url(url);
+    if is_download {
+        page.update(|state| state.notices.expect_download());
+        let _ = timeout(DOWNLOAD_PATIENCE, page.until(|state| (!state.notices.is_expecting()).then_some(()))).await;
+        return Ok(Visit::Stayed(format!("{url} is a download.")));
+    }
+    match (error_text.as_str(), page.read(|state| state.requests.document.status)) {
+        ("net::ERR_ABORTED", Some(status @ (204 | 205))) => {
+            return Ok(Visit::Stayed(format!("{url} answered HTTP {status}, with no page.")));
+        }
+        ("net::ERR_INVALID_AUTH_CREDENTIALS", _) => {
+            return Err(
+                Code::AuthRequired.error(format!("{url} asks for an HTTP login. Ask the user to sign in to that tab."))
+            );
+        }
+        ("" | "net::ERR_HTTP_RESPONSE_CODE_FAILURE", _) => {}
+        (reason, _) => return Err(Code::NavigationFailed.error(format!("{url} gave {reason}. {}", remedy(reason)))),
+    }
+    // The answer comes before the renderer's word of the commit.
+    let has_moved = |main: &crate::page::FrameState| match &loader_id {
+        Some(loader_id) => main.loader_id == *loader_id || (main.loader_id != origin && !origin.is_empty()),
+        None => main.navigation == Navigation::None,
+    };
+    page.until(|state| state.frames.main().is_some_and(has_moved).then_some(Visit::Arrived)).await
+}
+
+fn remedy(reason: &str) -> &'static str {
+    match reason.trim_start_matches("net::ERR_") {
+        "CONNECTION_REFUSED" => "Nothing listens there: start the server, or check the port.",
+        "NAME_NOT_RESOLVED" => "The host name is unknown: check its spelling.",
+        "UNSAFE_PORT" => "Chrome never connects to that port: serve on another.",
+        "ABORTED" => "The page or the user cancelled the navigation.",
+        "SSL_PROTOCOL_ERROR" => "The server does not speak https: try http://.",
+        reason if reason.starts_with("CERT_") => "The site's certificate is not trusted: ask the user.",
+        _ => "Check the URL and the network.",
+    }
+}

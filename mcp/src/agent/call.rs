@@ -1,0 +1,136 @@
+//! One running tool call: its page, its deadline, and how far it has come.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::time::{Instant, sleep_until};
+
+use super::Agent;
+use crate::error::{Code, Result};
+use crate::page::Page;
+
+/// What a call is waiting for, in words that complete "waiting for …". Front ends show it while the call runs.
+#[derive(Clone, Default)]
+pub struct Progress {
+    step: Arc<Mutex<Option<String>>>,
+    /// A person is watching in a terminal, and can be waited for.
+    pub is_interactive: bool,
+}
+
+impl Progress {
+    pub fn interactive(is_interactive: bool) -> Self {
+        Self { is_interactive, ..Self::default() }
+    }
+
+    pub fn step(&self) -> String {
+        self.step.lock().clone().unwrap_or_else(|| "the page to answer".into())
+    }
+}
+
+pub struct Call {
+    pub agent: Arc<Agent>,
+    pub progress: Progress,
+    /// The call's `timeoutMs`.
+    pub timeout: Duration,
+    /// Whether the tool has that argument at all.
+    pub has_timeout: bool,
+    bound: Mutex<Option<(String, Arc<Page>)>>,
+    clock: Mutex<Clock>,
+    committed: AtomicBool,
+}
+
+struct Clock {
+    patience: Instant,
+    deadline: Instant,
+}
+
+/// For tools with no `timeoutMs`.
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(45);
+/// Lets a tool that waits until its patience ends give its own, better error.
+const GRACE: Duration = Duration::from_millis(1500);
+/// For reaching the relay, starting the managed browser and waiting for earlier calls on the page.
+const SETUP: Duration = Duration::from_secs(55);
+
+impl Call {
+    pub(super) fn new(agent: Arc<Agent>, progress: Progress, timeout: Option<Duration>) -> Self {
+        let (has_timeout, timeout) = (timeout.is_some(), timeout.unwrap_or(DEFAULT_TIMEOUT));
+        let patience = Instant::now() + timeout;
+        let clock = Mutex::new(Clock { patience, deadline: patience.max(Instant::now() + SETUP) + GRACE });
+        Self {
+            agent,
+            progress,
+            timeout,
+            has_timeout,
+            bound: Mutex::default(),
+            clock,
+            committed: AtomicBool::new(false),
+        }
+    }
+
+    /// The timeout counts from when the call first has its page.
+    pub(super) fn bind(&self, name: &str, page: Arc<Page>) {
+        if self.bound.lock().replace((name.to_owned(), page)).is_none() {
+            self.restart_clock();
+        }
+    }
+
+    /// Gives the next step a full timeout of its own.
+    pub fn restart_clock(&self) {
+        let patience = Instant::now() + self.timeout;
+        *self.clock.lock() = Clock { patience, deadline: patience + GRACE };
+    }
+
+    pub fn page(&self) -> Result<Arc<Page>> {
+        let page = self.bound.lock().as_ref().map(|(_, page)| page.clone());
+        page.ok_or_else(|| Code::BadArgument.error("This call has no page. Pass pageName."))
+    }
+
+    pub fn page_name(&self) -> String {
+        self.bound.lock().as_ref().map(|(name, _)| name.clone()).unwrap_or_default()
+    }
+
+    /// When `timeoutMs` runs out.
+    pub fn patience(&self) -> Instant {
+        self.clock.lock().patience
+    }
+
+    /// Keeps the call alive for at least this much longer.
+    pub fn allow(&self, time: Duration) {
+        let clock = &mut *self.clock.lock();
+        clock.deadline = clock.deadline.max(Instant::now() + time + GRACE);
+    }
+
+    pub fn waiting_for(&self, what: impl Into<String>) {
+        *self.progress.step.lock() = Some(what.into());
+    }
+
+    /// From here on the call may have had an effect, so it is never run again.
+    pub fn commit(&self) {
+        self.committed.store(true, Ordering::Relaxed);
+    }
+
+    pub fn is_committed(&self) -> bool {
+        self.committed.load(Ordering::Relaxed)
+    }
+
+    pub(super) async fn expired(&self) {
+        // Binding a page brings the deadline forward, so look again now and then.
+        loop {
+            let (now, deadline) = (Instant::now(), self.clock.lock().deadline);
+            if now >= deadline {
+                return;
+            }
+            sleep_until(deadline.min(now + GRACE)).await;
+        }
+    }
+}
+
+impl Drop for Call {
+    fn drop(&mut self) {
+        if let Some((_, page)) = self.bound.get_mut() {
+            page.release_objects();
+        }
+    }
+}

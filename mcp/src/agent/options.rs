@@ -1,0 +1,76 @@
+//! The flags that say which tools may run.
+
+use serde::{Deserialize, Serialize};
+
+use crate::error::{Code, Result};
+use crate::text::shortened;
+use crate::tools::{self, Definition, Effect, Group};
+
+#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[command(next_help_heading = "Guards")]
+pub struct Options {
+    /// Offer only these tools or groups (core, default, all)
+    #[arg(long, global = true, value_name = "LIST", value_delimiter = ',', value_parser = tool_or_group)]
+    pub tools: Vec<String>,
+
+    /// Refuse clicks, typing, scripts and anything else that can change what a site holds
+    #[arg(long, global = true)]
+    pub read_only: bool,
+
+    /// Refuse to run an agent's code in pages
+    #[arg(long, global = true)]
+    pub no_eval: bool,
+}
+
+fn group(name: &str) -> Option<Group> {
+    match name {
+        "core" => Some(Group::Core),
+        "default" => Some(Group::Default),
+        "all" => Some(Group::All),
+        _ => None,
+    }
+}
+
+fn tool_or_group(given: &str) -> Result<String, String> {
+    let name = given.trim().to_lowercase();
+    match tools::find(&name) {
+        Some(tool) => Ok(tool.about.name.to_owned()),
+        None if group(&name).is_some() => Ok(name),
+        None => Err(format!("no such tool or group. Choose from core, default, all, {}", tools::names().join(", "))),
+    }
+}
+
+impl Options {
+    pub fn offers(&self, tool: &Definition) -> bool {
+        let includes =
+            |name: &str| name == tool.about.name || group(name).is_some_and(|group| tool.about.group <= group);
+        if self.tools.is_empty() { includes("default") } else { self.tools.iter().any(|name| includes(name)) }
+    }
+
+    pub fn find(&self, name: &str) -> Result<&'static Definition> {
+        match tools::find(name) {
+            Some(tool) if self.offers(tool) => Ok(tool),
+            Some(tool) => Err(Code::NotPermitted
+                .error(format!("{} is not enabled. Ask the user to add it to --tools.", tool.about.name))),
+            None => {
+                let offered: Vec<_> =
+                    tools::all().filter(|tool| self.offers(tool)).map(|tool| tool.about.name).collect();
+                Err(Code::BadArgument.error(format!(
+                    "There is no tool {:?}. Use one of {}.",
+                    shortened(name, 60),
+                    offered.join(", ")
+                )))
+            }
+        }
+    }
+
+    pub fn permit(&self, name: &str, effect: Effect) -> Result<()> {
+        let flag = match effect {
+            Effect::Acts | Effect::RunsCode if self.read_only => "--read-only",
+            Effect::RunsCode if self.no_eval => "--no-eval",
+            _ => return Ok(()),
+        };
+        Err(Code::NotPermitted
+            .error(format!("{name} is refused, since the server runs with {flag}. Only the user can change that.")))
+    }
+}

@@ -1,0 +1,74 @@
+//! The command line.
+
+mod run_tool;
+mod tool_command;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::agent::Options;
+use crate::error::Result;
+use crate::machine::{self, Settings};
+use crate::serve::{host, stdio};
+use crate::tools;
+
+/// Lets AI agents and CDP scripts drive the Chrome you are already logged in to.
+///
+/// With no command, it is an MCP server on stdin and stdout.
+#[derive(Parser)]
+#[command(name = "dev-browser-mcp", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    settings: Settings,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Machine(machine::Command),
+    /// Print the completion script for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the reference of all tools as Markdown
+    #[command(hide = true)]
+    ToolReference,
+}
+
+pub(crate) fn command() -> clap::Command {
+    let base = Cli::command();
+    let tools: Vec<_> = tools::all().map(|tool| tool_command::build(tool, &base)).collect();
+    base.subcommands(tools)
+}
+
+pub async fn run() -> Result<ExitCode> {
+    let matches = command().get_matches();
+    if let Some((tool, given)) = matches.subcommand().and_then(|(name, given)| Some((tools::find(name)?, given))) {
+        let settings = Settings::from_arg_matches(given).unwrap_or_else(|error| error.exit());
+        let options = Options::from_arg_matches(given).unwrap_or_else(|error| error.exit());
+        run_tool::run(tool, tool_command::arguments(tool, given)?, settings, options).await?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    let Cli { command: chosen, settings, options } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match chosen {
+        None => stdio::serve(settings, options).await,
+        Some(Command::Machine(chosen)) => return chosen.run(settings, host::command_server()).await,
+        Some(Command::Completions { shell }) => {
+            clap_complete::generate(shell, &mut command(), "dev-browser-mcp", &mut std::io::stdout())
+        }
+        Some(Command::ToolReference) => print!("{}", tools::reference::markdown()),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn no_tool_argument_clashes_with_a_flag() {
+        super::command().debug_assert();
+    }
+}

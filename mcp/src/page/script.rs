@@ -1,0 +1,102 @@
+//! Calls into the page script (`snapshot-js`), which lives in an isolated world of each document.
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+
+use super::Frame;
+use super::frame_tree::Context;
+use crate::assets::page_bundle;
+use crate::cdp::{Evaluation, RemoteObject};
+use crate::error::{Code, Result, ToolError};
+
+/// Processes of one version share the world, and with it the refs.
+pub(super) const WORLD: &str = concat!("dev-browser-mcp ", env!("CARGO_PKG_VERSION"));
+
+/// The server's answer to a question that a method asked while it ran.
+pub enum Answer {
+    Json(Value),
+    /// Object ids, which the method receives as an array of the objects themselves.
+    Objects(Vec<String>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+enum Step<T> {
+    Value(T),
+    Error { code: Code, message: String },
+    Ask { ticket: u64, question: Value },
+}
+
+impl Frame {
+    /// Runs a method of the page script to its end, answering its questions on the way.
+    pub async fn call<T: DeserializeOwned>(&self, method: &str, args: impl Serialize) -> Result<T> {
+        self.call_with(method, args, &[]).await
+    }
+
+    /// Like [`Self::call`], and the method also receives these remote objects.
+    pub async fn call_with<T: DeserializeOwned>(
+        &self,
+        method: &str,
+        args: impl Serialize,
+        objects: &[String],
+    ) -> Result<T> {
+        // As a string, since the way to Chrome drops nulls and sorts keys.
+        let args = serde_json::to_string(&args).expect("arguments serialise");
+        let mut reply = self.invoke("call", [json!(method), json!(args)], objects).await?;
+        loop {
+            let step = serde_json::from_str(reply.value.as_str().unwrap_or_default()).map_err(|error| {
+                Code::ScriptError.error(format!("The page script's {method} gave an unexpected answer: {error}."))
+            })?;
+            reply = match step {
+                Step::Value(value) => return Ok(value),
+                Step::Error { code, message } => return Err(code.error(message)),
+                Step::Ask { ticket, question } => match Box::pin(crate::snapshot::answer(self, question)).await? {
+                    Answer::Json(value) => {
+                        self.invoke("resume", [json!(ticket), json!(value.to_string())], &[]).await?
+                    }
+                    Answer::Objects(objects) => self.invoke("resume", [json!(ticket), json!("")], &objects).await?,
+                },
+            };
+        }
+    }
+
+    /// Takes the object at this index of the page script's `held` list. Its id is good until the call ends.
+    pub async fn held(&self, index: usize) -> Result<String> {
+        self.object_group()?;
+        self.invoke("take", [json!(index)], &[]).await?.into_id()
+    }
+
+    async fn invoke<const N: usize>(
+        &self,
+        entry: &str,
+        values: [Value; N],
+        objects: &[String],
+    ) -> Result<RemoteObject> {
+        let values = std::iter::once(json!(entry)).chain(values).map(|value| json!({ "value": value }));
+        let arguments: Vec<_> = values.chain(objects.iter().map(|id| json!({ "objectId": id }))).collect();
+        let params = json!({
+            "functionDeclaration": page_bundle!("invoke"),
+            "arguments": arguments,
+            "uniqueContextId": self.install_script().await?.unique_id,
+            "objectGroup": &*self.page.viewer,
+            "awaitPromise": true,
+        });
+        self.send::<Evaluation>("Runtime.callFunctionOn", params).await?.into_result()
+    }
+
+    /// Our world in the current document, with the page script in it or on its way there.
+    pub async fn install_script(&self) -> Result<Context> {
+        if self.read(|frame| frame.our_world.is_none())? {
+            self.run("Page.createIsolatedWorld", json!({ "frameId": self.id, "worldName": WORLD })).await?;
+        }
+        let mut state = self.page.state.lock();
+        let frame = state.frames.get_mut(&self.id).ok_or_else(ToolError::document_gone)?;
+        let context = frame.our_world.clone().ok_or_else(ToolError::document_gone)?;
+        if !std::mem::replace(&mut frame.has_script, true) {
+            let params = json!({ "expression": page_bundle!("isolated"), "uniqueContextId": context.unique_id });
+            frame.session.post("Runtime.evaluate", params);
+        }
+        Ok(context)
+    }
+}

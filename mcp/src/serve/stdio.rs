@@ -1,0 +1,53 @@
+//! MCP on stdin and stdout, until stdin closes.
+
+use std::io::BufRead;
+
+use rmcp::ServiceExt;
+use tokio::io::AsyncWriteExt;
+use tokio::sync::oneshot;
+
+use super::host;
+use super::mcp::Server;
+use crate::agent::Options;
+use crate::browser::Browser;
+use crate::machine::{Launcher, Settings};
+use crate::tools::WATCHERS;
+
+const PIPE_BYTES: usize = 1 << 16;
+
+pub async fn serve(settings: Settings, options: Options) {
+    let launcher = Launcher::new(settings.clone(), host::command_server());
+    launcher.warm_up();
+    let server = Server::new(Browser::new(launcher, "MCP client", false, WATCHERS), settings, options);
+
+    let (input, mut feed) = tokio::io::duplex(PIPE_BYTES);
+    let (closing, closed) = oneshot::channel::<()>();
+    let runtime = tokio::runtime::Handle::current();
+    std::thread::spawn(move || {
+        let _closing = closing;
+        let mut stdin = std::io::stdin().lock();
+        while let Ok(bytes @ [_, ..]) = stdin.fill_buf() {
+            let length = bytes.len();
+            if runtime.block_on(feed.write_all(bytes)).is_err() {
+                break;
+            }
+            stdin.consume(length);
+        }
+    });
+
+    let run = async {
+        match server.serve((input, tokio::io::stdout())).await {
+            Ok(running) => drop(running.waiting().await),
+            Err(error) => tracing::warn!(%error, "the MCP client did not initialise"),
+        }
+    };
+    // Requests that came with the end of input get a moment to be answered; a long call does not keep us alive.
+    let abandoned = async {
+        let _ = closed.await;
+        tokio::time::sleep(std::time::Duration::from_secs(1)).await;
+    };
+    tokio::select! {
+        () = run => {}
+        () = abandoned => {}
+    }
+}
