@@ -139,6 +139,11 @@ impl Hub {
     pub fn route<T>(self: &Arc<Self>, input: impl FnOnce(&mut Router) -> T) -> T {
         let State { router, outlets } = &mut *self.lock();
         let result = input(router);
+        self.carry_out(router, outlets);
+        result
+    }
+
+    fn carry_out(self: &Arc<Self>, router: &mut Router, outlets: &HashMap<u64, Outlet>) {
         for output in router.outputs() {
             match output {
                 Output::ToClient(id, text) => outlets.get(&id).map_or((), |to| to.send_bounded(text)),
@@ -155,7 +160,6 @@ impl Hub {
                 }
             }
         }
-        result
     }
 
     fn start_managed(self: Arc<Self>, asker: Asker, options: Value) -> futures_util::future::BoxFuture<'static, ()> {
