@@ -12,7 +12,9 @@ const SAMPLES_PER_TAG = 3;
 /** Tells the server's notes on this document from those on an earlier one. */
 const documentKey = String(Math.random());
 const listening = new WeakSet<Element>();
-const probed = new WeakSet<Element>();
+/** Whether each took up room when it was probed. One that did not may have been given its root since. */
+const probed = new WeakMap<Element, boolean>();
+const takesRoom = (element: Element) => (element as HTMLElement).offsetHeight > 0;
 const probesOfTag = new Map<string, number>();
 const tagsWithRoots = new Set<string>();
 let onFound: (element: Element) => void = () => {};
@@ -68,7 +70,7 @@ function likelyHosts(within: Node[]): Element[] {
   for (const top of within) {
     forEachElement(top, (element, root) => {
       if (root || suspects.length >= MOST_PROBES || !showsSignOfRoot(element)) return;
-      probed.add(element);
+      probed.set(element, takesRoom(element));
       suspects.push(element);
     });
   }
@@ -78,7 +80,8 @@ function likelyHosts(within: Node[]): Element[] {
 function showsSignOfRoot(element: Element): boolean {
   const tag = element.localName;
   const custom = tag.includes('-');
-  if (!(custom || PLAIN_HOSTS.has(tag)) || probed.has(element)) return false;
+  if (!(custom || PLAIN_HOSTS.has(tag))) return false;
+  if (probed.has(element)) return !probed.get(element) && takesRoom(element);
   if (custom && element.matches(':defined')) {
     const probes = probesOfTag.get(tag) ?? 0;
     probesOfTag.set(tag, probes + 1);

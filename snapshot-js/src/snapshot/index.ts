@@ -1,5 +1,6 @@
 // What the server calls, once for each frame.
 
+import { type ElementId, elementOf } from '../actions/handles.ts';
 import type { Host } from '../host.ts';
 import { ownsRef } from '../refs/index.ts';
 import { diff, everythingIn } from './diff.ts';
@@ -75,7 +76,8 @@ export const snapshotMethods = {
     return { ...(await print(top, cap, host)), partial: !whole };
   },
 
-  async outlineOfPart({ cap }: { cap: number }, host: Host, element: Element): Promise<Outline> {
+  async outlineOfPart({ id, cap }: { id: ElementId; cap: number }, host: Host): Promise<Outline> {
+    const element = await elementOf(id, host);
     await discoverAll(host);
     return print(readPart(element), cap, host);
   },

@@ -46,7 +46,8 @@ const MOST_LINKS_JOINED = 12;
 export function shape(box: Box, content: Item[]): readonly Item[] {
   const { element, tag, role } = box;
   if (CONTROL_ROLES.has(role)) return controlItems(element, role, content);
-  if (tag === 'iframe' || tag === 'frame') return [makeLine('frame', `iframe${nameAfter(element, role)}`, element)];
+  if (tag === 'iframe' || tag === 'frame' || (tag === 'object' && (element as HTMLObjectElement).contentWindow))
+    return [makeLine('frame', `iframe${nameAfter(element, role)}`, element)];
   if (MEDIA.has(tag))
     return [{ inline: 'control', text: `${tag}${nameAfter(element, role)} ${REF}`, refs: [refOf(element)] }];
   const control = tag === 'label' && (element as HTMLLabelElement).control;
@@ -132,13 +133,14 @@ function cellLines(element: Element, lines: readonly Line[]): readonly Line[] {
   return [makeLine('prose', sort ? `${cell.text} [${sort}]` : cell.text, element, cell.refs)];
 }
 
-function structure({ element, role, scrolls }: Box, lines: readonly Line[]): readonly Item[] {
+function structure(box: Box, lines: readonly Line[]): readonly Item[] {
+  const { element, role, scrolls } = box;
   if (CELLS.has(role)) return cellLines(element, lines);
   if (lines.length === 0) return [BREAK];
   if (role === 'heading') return [headingLine(element, lines)];
   const name = CONTAINERS.has(role) || role === 'group' ? nameAfter(element, role) : '';
   const isContainer = CONTAINERS.has(role) ? role !== 'region' || name !== '' : name !== '';
-  if (isContainer) return containerLines(element, role, name, lines, scrolls);
+  if (isContainer) return containerLines(box, name, lines);
   if (scrolls) return [boxLine(element, role, 'box [scrollable]', lines)];
   if (role === 'row' && element.ariaSelected === 'true') return [boxLine(element, role, 'row', lines)];
   if (role === 'listitem') return itemLines(element, lines);
@@ -154,19 +156,18 @@ function headingLine(element: Element, lines: readonly Line[]): Line {
 }
 
 function containerLines(
-  element: Element,
-  role: string,
+  { element, role, scrolls, clickable }: Box,
   name: string,
   lines: readonly Line[],
-  scrolls: boolean,
 ): readonly Line[] {
   const isDialog = role.endsWith('dialog');
   const only = lines.length === 1 && !isDialog ? lines[0] : undefined;
   if (role === 'list' && !name && !scrolls && only?.kind === 'links') return lines;
   const modal = isDialog && (element.ariaModal === 'true' || element.matches(':modal')) ? ' [modal]' : '';
   const busy = element.ariaBusy === 'true' ? ' [busy]' : '';
-  const refs = scrolls ? [refOf(element, role)] : NONE;
-  const head = `${role}${name}${modal}${busy}${scrolls ? ` [scrollable] ${REF}` : ''}:`;
+  const takesClicks = clickable === 'looks' || (clickable === 'listens' && /^(article|alert|status)$/.test(role));
+  const refs = scrolls || takesClicks ? [refOf(element, role)] : NONE;
+  const head = `${role}${name}${modal}${busy}${scrolls ? ' [scrollable]' : ''}${refs.length > 0 ? ` ${REF}` : ''}:`;
   if (only && isPlain(only) && /^(alert|status|tooltip)$/.test(role)) {
     return [makeLine('prose', `${head} ${only.text}`, element, [...refs, ...only.refs])];
   }

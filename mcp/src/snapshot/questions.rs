@@ -1,0 +1,191 @@
+//! What the page script asks of the server: ref numbers, and the nodes that it cannot find for itself.
+
+use std::collections::{HashSet, VecDeque};
+use std::ops::Range;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use futures_util::future::{join, join_all};
+use futures_util::stream::FuturesUnordered;
+use parking_lot::Mutex;
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use crate::cdp::RemoteObject;
+use crate::error::{Code, Result};
+use crate::page::{Answer, Frame, Page};
+
+/// A listener for one of these makes an element something to act on.
+const POINTER_EVENTS: [&str; 10] = [
+    "click",
+    "dblclick",
+    "contextmenu",
+    "mousedown",
+    "mouseup",
+    "pointerdown",
+    "pointerup",
+    "mouseenter",
+    "dragstart",
+    "drop",
+];
+/// Each takes a command to hand over. The next look takes the next of them.
+const MOST_NODES_AT_ONCE: usize = 5000;
+const MOST_DOCUMENTS: usize = 32;
+const MOST_LEASES: usize = 1024;
+const PATIENCE: Duration = Duration::from_millis(1500);
+
+#[derive(Deserialize)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+enum Question {
+    Lease {
+        count: u64,
+    },
+    /// The numbers are indices of held objects: nodes to search for listeners, and a list of likely shadow hosts.
+    Discover {
+        document: String,
+        scopes: Vec<usize>,
+        suspects: Option<usize>,
+    },
+}
+
+/// Which frame was given which ref numbers, the latest last.
+#[derive(Default)]
+struct Leases(Mutex<VecDeque<(Range<u64>, String)>>);
+
+/// The nodes that each document's script has been given.
+#[derive(Default)]
+struct HandedOver(Mutex<VecDeque<(String, HashSet<i64>)>>);
+
+impl HandedOver {
+    fn of<T>(&self, document: &str, work: impl FnOnce(&mut HashSet<i64>) -> T) -> T {
+        let mut documents = self.0.lock();
+        let known = documents.iter().position(|(key, _)| key == document).and_then(|index| documents.remove(index));
+        let mut entry = known.unwrap_or_else(|| (document.to_owned(), HashSet::new()));
+        let result = work(&mut entry.1);
+        documents.push_front(entry);
+        documents.truncate(MOST_DOCUMENTS);
+        result
+    }
+}
+
+pub async fn answer(frame: &Frame, question: Value) -> Result<Answer> {
+    let question = serde_json::from_value(question)
+        .map_err(|error| Code::ScriptError.error(format!("The page script asked something unknown: {error}.")))?;
+    match question {
+        Question::Lease { count } => lease(frame, count).await,
+        Question::Discover { document, scopes, suspects } => discover(frame, &document, &scopes, suspects).await,
+    }
+}
+
+async fn lease(frame: &Frame, count: u64) -> Result<Answer> {
+    #[derive(Deserialize)]
+    struct Reserved {
+        first: u64,
+    }
+    let params = json!({ "targetId": frame.page.target_id, "count": count });
+    let Reserved { first } = frame.page.relay("Relay.reserveRefs", params).await?;
+    let leases = frame.page.slot::<Leases>();
+    let mut leases = leases.0.lock();
+    leases.push_front((first..first + count, frame.id.clone()));
+    leases.truncate(MOST_LEASES);
+    Ok(Answer::Json(json!({ "first": first })))
+}
+
+/// A node that goes away meanwhile is left out. If the document goes, the script's next step says so.
+async fn discover(frame: &Frame, document: &str, scopes: &[usize], suspects: Option<usize>) -> Result<Answer> {
+    let listening = join_all(scopes.iter().map(|&scope| listening_nodes(frame, scope)));
+    let (listening, roots) = join(listening, closed_roots(frame, suspects)).await;
+    let found = roots.into_iter().chain(listening.into_iter().flatten()).flatten();
+
+    let handed_over = frame.page.slot::<HandedOver>();
+    let mut unique = HashSet::new();
+    let new: Vec<_> = handed_over.of(document, |known| {
+        found.filter(|node| !known.contains(node) && unique.insert(*node)).take(MOST_NODES_AT_ONCE).collect()
+    });
+    let objects = join_all(new.iter().map(|&node| frame.resolve_node(node))).await;
+    handed_over.of(document, |known| known.extend(new));
+    Ok(Answer::Objects(objects.into_iter().flatten().collect()))
+}
+
+async fn listening_nodes(frame: &Frame, scope: usize) -> Result<Vec<i64>> {
+    #[derive(Deserialize)]
+    struct Found {
+        listeners: Vec<Listener>,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Listener {
+        r#type: String,
+        backend_node_id: Option<i64>,
+    }
+    // Only a piercing search reports the listeners of worlds other than ours.
+    let params = json!({ "objectId": frame.held(scope).await?, "depth": -1, "pierce": true });
+    let Found { listeners } = frame.send("DOMDebugger.getEventListeners", params).await?;
+    let for_pointer = listeners.into_iter().filter(|listener| POINTER_EVENTS.contains(&listener.r#type.as_str()));
+    Ok(for_pointer.filter_map(|listener| listener.backend_node_id).collect())
+}
+
+async fn closed_roots(frame: &Frame, suspects: Option<usize>) -> Result<Vec<i64>> {
+    #[derive(Deserialize)]
+    struct Properties {
+        result: Vec<Property>,
+    }
+    #[derive(Deserialize)]
+    struct Property {
+        value: Option<RemoteObject>,
+    }
+    #[derive(Deserialize)]
+    struct Described {
+        node: Node,
+    }
+    #[derive(Deserialize)]
+    #[serde(rename_all = "camelCase")]
+    struct Node {
+        backend_node_id: i64,
+        shadow_root_type: Option<String>,
+        #[serde(default)]
+        shadow_roots: Vec<Node>,
+    }
+    let Some(suspects) = suspects else { return Ok(Vec::new()) };
+    let params = json!({ "objectId": frame.held(suspects).await?, "ownProperties": true });
+    let Properties { result } = frame.send("Runtime.getProperties", params).await?;
+    let hosts = result.into_iter().filter_map(|property| property.value?.object_id);
+    let described = join_all(
+        hosts.map(|host| frame.send::<Described>("DOM.describeNode", json!({ "objectId": host, "depth": 0 }))),
+    )
+    .await;
+    let roots = described.into_iter().flatten().flat_map(|described| described.node.shadow_roots);
+    Ok(roots
+        .filter(|root| root.shadow_root_type.as_deref() == Some("closed"))
+        .map(|root| root.backend_node_id)
+        .collect())
+}
+
+/// The frame whose script knows the ref. If none does, that is the main frame, whose script then calls it stale.
+pub async fn frame_of_ref(page: &Arc<Page>, snapshot_ref: &str) -> Result<Frame> {
+    let mut frames = page.frames();
+    let number = snapshot_ref.strip_prefix('e').and_then(|number| number.parse().ok()).unwrap_or(0);
+    let leased_to =
+        page.slot::<Leases>().0.lock().iter().find(|(numbers, _)| numbers.contains(&number)).map(|(_, id)| id.clone());
+    if let Some(id) = leased_to {
+        frames.retain(|frame| frame.id == id);
+        return Ok(frames.pop().unwrap_or_else(|| page.main_frame()));
+    }
+
+    // Another process took the snapshot. The main frame's answer also means that the others are known by now.
+    let owns = async |frame: Frame| {
+        frame.call("ownsRef", json!({ "ref": snapshot_ref })).await.map(|owns: bool| owns.then_some(frame))
+    };
+    if let Some(main) = owns(page.main_frame()).await? {
+        return Ok(main);
+    }
+    let mut answers: FuturesUnordered<_> =
+        page.frames().into_iter().filter(|frame| !frame.is_main()).map(owns).collect();
+    while let Ok(Some(answer)) = tokio::time::timeout(PATIENCE, answers.next()).await {
+        if let Ok(Some(frame)) = answer {
+            return Ok(frame);
+        }
+    }
+    Ok(page.main_frame())
+}
