@@ -53,6 +53,7 @@ need_chromium_and_screen() {
   has Xvfb || missing+=(xvfb:xorg-x11-server-Xvfb:xorg-server-xvfb)
   has xauth || missing+=(xauth:xorg-x11-xauth:xorg-xauth)
   has xdotool || missing+=(xdotool:xdotool:xdotool)
+  has unzip || missing+=(unzip:unzip:unzip)
   if [ ${#missing[@]} -gt 0 ]; then
     echo "Installing ${missing[*]%%:*}"
     install_packages "${missing[@]}"

@@ -90,7 +90,7 @@ fn unquoted(text: &str) -> &str {
 }
 
 /// For the same reason, so does a name for the user's home.
-fn absolute(value: OsString) -> OsString {
+pub fn absolute(value: OsString) -> OsString {
     let typed = PathBuf::from(value);
     let in_home = ["~", "$HOME", "${HOME}", "%USERPROFILE%"].into_iter().find_map(|name| typed.strip_prefix(name).ok());
     let expanded = in_home.and_then(|rest| Some(dirs::home_dir()?.join(rest))).unwrap_or(typed);

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep};
 
 use super::environment::RelayMode;
 use super::home::Home;
-use super::relay::{self, CommandServer, Kind, Record, Relay, StartError, explain};
+use super::relay::{self, CommandServer, Kind, Record, Relay, explain};
 use super::release::Release;
 use super::settings::Settings;
 use super::{blocking, managed};
@@ -109,13 +109,7 @@ impl Launcher {
     }
 
     async fn dialler(&self, hello: Option<Hello>, mode: RelayMode) -> Result<Dialler> {
-        let mut address = self.settings.local_address()?;
-        if mode == RelayMode::Connect {
-            let host = self.settings.host().await?;
-            if !host.is_loopback() && !host.is_unspecified() {
-                address.set_ip(host);
-            }
-        }
+        let address = self.settings.relay_address(mode).await?;
         let settings = self.settings.clone();
         blocking(move || {
             let home = settings.home()?;
@@ -164,14 +158,8 @@ impl Launcher {
         if embedded.as_ref().is_some_and(|task| !task.is_finished()) {
             return Ok(());
         }
-        let relay = match Relay::open(&self.settings, Kind::Embedded).await {
-            Ok(relay) => relay,
-            Err(StartError::Other(error)) => return Err(error),
-            Err(StartError::PortTaken(address)) => {
-                let remedy = "RELAY_MODE=start needs the port for itself: unset it to share that relay";
-                return Err(relay::who_holds(address, remedy).await);
-            }
-        };
+        let remedy = "RELAY_MODE=start needs the port for itself: unset it to share that relay";
+        let relay = Relay::open_alone(&self.settings, Kind::Embedded, remedy).await?;
         let serving = relay.serve(self.commands.clone(), pending());
         *embedded = Some(tokio::spawn(async {
             if let Err(error) = serving.await {

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum};
 use dev_browser_relay::{Hello, MANAGED_PROFILE, SitePattern};
 use serde::{Deserialize, Serialize};
 
-use super::environment::{Environment, HOME};
+use super::environment::{Environment, HOME, RelayMode};
 use super::home::Home;
 use crate::error::{Code, Result};
 
@@ -81,6 +81,13 @@ impl Settings {
         Ok(SocketAddr::new(LOOPBACK, self.port()?))
     }
 
+    /// Where our own clients dial. Only `connect` can mean a relay on another machine.
+    pub(super) async fn relay_address(&self, mode: RelayMode) -> Result<SocketAddr> {
+        let host = if mode == RelayMode::Connect { self.host().await? } else { LOOPBACK };
+        let is_elsewhere = !host.is_loopback() && !host.is_unspecified();
+        Ok(SocketAddr::new(if is_elsewhere { host } else { LOOPBACK }, self.port()?))
+    }
+
     /// The address that HOST names, where it counts. tcsh and conda set HOST to the machine's name or the compiler's
     /// target, so without `--allow-remote` anything but a loopback address is ignored, and is never looked up.
     pub(super) async fn host(&self) -> Result<IpAddr> {
@@ -121,20 +128,5 @@ impl Settings {
             no_site_grants: self.no_site_grants,
             resident,
         })
-    }
-
-    /// The flags that give another process these settings.
-    pub(super) fn flags(&self) -> Vec<String> {
-        let browser = self.browser.and_then(|browser| browser.to_possible_value());
-        let switches = [
-            (self.headless, "--headless"),
-            (self.allow_remote, "--allow-remote"),
-            (self.no_site_grants, "--no-site-grants"),
-        ];
-        (browser.iter().map(|browser| format!("--browser={}", browser.get_name())))
-            .chain(self.profile.iter().map(|name| format!("--profile={name}")))
-            .chain(self.allow_domain.iter().map(|site| format!("--allow-domain={site}")))
-            .chain(switches.into_iter().filter(|(on, _)| *on).map(|(_, flag)| flag.to_owned()))
-            .collect()
     }
 }

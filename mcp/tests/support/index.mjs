@@ -18,7 +18,7 @@ export { onEnd, scratch, signal } from './cleanup.mjs';
 export { display } from './display.mjs';
 export { BINARY, createMachine, REPOSITORY } from './machine.mjs';
 export { freePort } from './ports.mjs';
-export { ancestorsOf, isRunning, sessionOf } from './processes.mjs';
+export { ancestorsOf, argumentsOf, isRunning, sessionOf } from './processes.mjs';
 export { refOf, textOf } from './replies.mjs';
 export { bundle, startSite } from './site.mjs';
 export { until } from './until.mjs';

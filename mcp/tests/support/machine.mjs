@@ -10,7 +10,7 @@ import { connectCdp } from './cdp.mjs';
 import { CHROME, OFFLINE_FLAGS, startChrome } from './chrome.mjs';
 import { onEnd, scratch, signal } from './cleanup.mjs';
 import { freePort } from './ports.mjs';
-import { isRunning } from './processes.mjs';
+import { argumentsOf, isRunning } from './processes.mjs';
 import { until } from './until.mjs';
 
 export const REPOSITORY = fileURLToPath(new URL('../../..', import.meta.url));
@@ -111,13 +111,13 @@ export async function createMachine({ setup = true, env = {} } = {}) {
     extensionConnected: () => until('the extension', async () => (await machine.status()).extensionConnected, 40_000),
 
     /** The ids of this machine's relays that run as `relay`, detached or not. Linux only. */
-    relayPids: () =>
+    relayPids: () => processesUsing(home).filter((pid) => argumentsOf(pid)[1] === 'relay'),
+
+    /** The ids of its managed browsers' main processes. */
+    managedPids: () =>
       processesUsing(home).filter((pid) => {
-        try {
-          return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0')[1] === 'relay';
-        } catch {
-          return false;
-        }
+        const line = argumentsOf(pid).join(' ');
+        return line.includes('--remote-debugging-pipe') && !line.includes('--type=');
       }),
 
     async killRelay() {

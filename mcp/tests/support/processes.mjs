@@ -19,3 +19,11 @@ export function ancestorsOf(pid) {
   const parent = stat(pid)?.parent;
   return parent ? [parent, ...ancestorsOf(parent)] : [];
 }
+
+export function argumentsOf(pid) {
+  try {
+    return readFileSync(`/proc/${pid}/cmdline`, 'utf8').split('\0');
+  } catch {
+    return [];
+  }
+}

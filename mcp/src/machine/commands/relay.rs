@@ -4,7 +4,7 @@ use dev_browser_relay::client::{self, ConnectError};
 
 use super::print;
 use crate::error::{Code, Result};
-use crate::machine::relay::{Kind, Relay, Stage, StartError, explain, who_holds};
+use crate::machine::relay::{Kind, Relay, Stage, explain};
 use crate::machine::{CommandServer, Settings, os};
 
 #[derive(Debug, clap::Args)]
@@ -26,13 +26,8 @@ pub async fn run(arguments: Arguments, settings: &Settings, commands: CommandSer
 }
 
 async fn run_in_foreground(settings: &Settings, commands: CommandServer) -> Result<()> {
-    let relay = match Relay::open(settings, Kind::Foreground).await {
-        Ok(relay) => relay,
-        Err(StartError::Other(error)) => return Err(error),
-        Err(StartError::PortTaken(address)) => {
-            return Err(who_holds(address, "Use it, end it with `dev-browser-mcp relay --stop`").await);
-        }
-    };
+    let remedy = "Use it, end it with `dev-browser-mcp relay --stop`";
+    let relay = Relay::open_alone(settings, Kind::Foreground, remedy).await?;
     // Scripts cannot ask for the managed browser, so naming it here starts it for them.
     if settings.browser.is_some() && settings.uses_managed()? {
         let started = relay.managed().clone().ensure(settings.into()).await;

@@ -4,6 +4,7 @@ use dev_browser_relay::client::{self, ConnectError, Probe};
 use serde_json::json;
 
 use super::entry::{Entry, SERVER_NAME};
+use super::install::Client;
 use super::print;
 use crate::error::Result;
 use crate::machine::Settings;
@@ -18,14 +19,14 @@ const PASTE_HINT: &str = if cfg!(target_os = "macos") {
     "In the dialog, press Ctrl+L and paste the path."
 };
 
-pub async fn run(settings: &Settings) -> Result<()> {
+pub async fn run(settings: &Settings, server_flags: Vec<String>) -> Result<()> {
     let address = settings.local_address()?;
     let home = settings.home()?;
     extension::write_own(&home, &home.mended_key()?, address.port(), NewerFiles::Replace)?;
     home.mark_set_up()?;
 
     let folder = home.extension();
-    let config = json!({ "mcp": { SERVER_NAME: Entry::new(settings, Vec::new())?.for_opencode() } });
+    let config = json!({ "mcp": { SERVER_NAME: Client::Opencode.shape(&Entry::new(settings, server_flags)?) } });
     print(format_args!(
         "The extension is ready, paired with this user on port {port}.
 

@@ -24,7 +24,7 @@ const FLAGS: [&str; 8] = [
 ];
 
 /// The relay may have been started from another shell, so the asker's environment comes along.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Options {
     browser: Option<Browser>,
     headless: bool,

@@ -12,13 +12,13 @@ use std::time::Duration;
 
 pub use detach::{Stage, start_detached};
 use dev_browser_relay::{Config, Embedder, Socket};
-pub use explain::{explain, who_holds};
+pub use explain::explain;
 use futures_util::future::BoxFuture;
 pub use record::{Kind, Record};
 use tokio::net::TcpListener;
 
 use super::extension::{self, NewerFiles};
-use super::managed::ManagedBrowser;
+use super::managed::{ManagedBrowser, Options};
 use super::release::VERSION;
 use super::settings::{LOOPBACK, Settings};
 use super::{blocking, stored};
@@ -29,7 +29,7 @@ pub type CommandServer = Arc<dyn Fn(Socket) -> BoxFuture<'static, ()> + Send + S
 
 const IDLE_EXIT: Duration = Duration::from_secs(10 * 60);
 
-pub enum StartError {
+enum StartError {
     PortTaken(SocketAddr),
     Other(ToolError),
 }
@@ -45,11 +45,21 @@ pub struct Relay {
     listeners: Vec<TcpListener>,
     config: Config,
     managed: Arc<ManagedBrowser>,
+    own_options: Options,
 }
 
 impl Relay {
+    /// Fails unless the port is free. `remedy` is for the case that a relay holds it.
+    pub async fn open_alone(settings: &Settings, kind: Kind, remedy: &str) -> Result<Self> {
+        match Self::open(settings, kind).await {
+            Ok(relay) => Ok(relay),
+            Err(StartError::Other(error)) => Err(error),
+            Err(StartError::PortTaken(address)) => Err(explain::who_holds(address, remedy).await),
+        }
+    }
+
     /// The port comes first, so that the losers of a race for it touch no file.
-    pub async fn open(settings: &Settings, kind: Kind) -> Result<Self, StartError> {
+    async fn open(settings: &Settings, kind: Kind) -> Result<Self, StartError> {
         let port = settings.port()?;
         let listeners = listen(settings.host().await?, port).await?;
         let settings = settings.clone();
@@ -62,6 +72,7 @@ impl Relay {
             };
             stored::write_bytes(&home.token_file(), key.token().as_bytes())?;
             Record::write(&home, port, kind)?;
+            let own_options = Options::from(&settings);
             let config = Config {
                 key: key.clone(),
                 version: VERSION.to_owned(),
@@ -71,7 +82,7 @@ impl Relay {
                 allow_domains: if kind == Kind::Foreground { settings.allow_domain } else { Vec::new() },
                 home: home.path().to_owned(),
             };
-            Ok(Self { listeners, config, managed: Arc::new(ManagedBrowser::new(home, key, port, build)) })
+            Ok(Self { listeners, config, own_options, managed: Arc::new(ManagedBrowser::new(home, key, port, build)) })
         })
         .await
     }
@@ -84,9 +95,9 @@ impl Relay {
         &self.managed
     }
 
-    pub async fn serve(mut self, commands: CommandServer, shutdown: impl Future<Output = ()>) -> Result<()> {
-        let embedder = Arc::new(Residents { managed: self.managed.clone(), commands });
-        let served = dev_browser_relay::serve(self.listeners.remove(0), self.config, embedder, shutdown).await;
+    pub async fn serve(self, commands: CommandServer, shutdown: impl Future<Output = ()>) -> Result<()> {
+        let embedder = Arc::new(Residents { managed: self.managed.clone(), own_options: self.own_options, commands });
+        let served = dev_browser_relay::serve_on(self.listeners, self.config, embedder, shutdown).await;
         self.managed.close().await;
         served.map_err(|error| Code::RelayUnreachable.error(format!("The relay stopped: {error}. Start it again.")))
     }
@@ -118,15 +129,16 @@ async fn listen(host: IpAddr, port: u16) -> Result<Vec<TcpListener>, StartError>
 
 struct Residents {
     managed: Arc<ManagedBrowser>,
+    /// For a script, which has no settings to send.
+    own_options: Options,
     commands: CommandServer,
 }
 
 impl Embedder for Residents {
     fn start_managed(&self, options: serde_json::Value) -> BoxFuture<'static, Result<(), String>> {
         let managed = self.managed.clone();
-        Box::pin(
-            async move { managed.ensure(serde_json::from_value(options).map_err(|error| error.to_string())?).await },
-        )
+        let options = serde_json::from_value(options).map(|sent: Option<_>| sent.unwrap_or(self.own_options.clone()));
+        Box::pin(async move { managed.ensure(options.map_err(|error| error.to_string())?).await })
     }
 
     fn serve_commands(&self, socket: Socket) -> BoxFuture<'static, ()> {
