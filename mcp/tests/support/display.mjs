@@ -1,6 +1,7 @@
 // Headless Chrome hides the faults of background tabs, so tests use a window. On Linux it is on a screen of their own.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { createInterface } from 'node:readline';
 import { onEnd } from './cleanup.mjs';
 
 let started;
@@ -10,10 +11,11 @@ async function startXvfb() {
   const xvfb = spawn('Xvfb', args, { stdio: ['ignore', 'pipe', 'ignore'] });
   await once(xvfb, 'spawn');
   onEnd(() => xvfb.kill());
-  const [number] = await once(xvfb.stdout, 'data');
-  xvfb.stdout.destroy();
+  // Xvfb ends if this pipe closes before it has written the whole line.
+  const [number] = await once(createInterface(xvfb.stdout), 'line');
+  xvfb.stdout.unref();
   xvfb.unref();
-  return { DISPLAY: `:${String(number).trim()}` };
+  return { DISPLAY: `:${number}` };
 }
 
 /** The environment variables that put a program's windows on this test file's screen. TEST_DISPLAY names one to watch. */
