@@ -3,7 +3,7 @@
 import { hasClickListener } from '../dom/discovery.ts';
 import { isEditingHost } from '../dom/roles.ts';
 import { identifyingName, type Ref, refOf } from '../refs/registry.ts';
-import { type Atom, type Item, isLine, isPlain, type Line, makeLine, toLines, visitLines } from './lines.ts';
+import { type Atom, type Item, isLine, isPlain, type Line, makeLine, toLines, ungrouped, visitLines } from './lines.ts';
 import { hintOf, optionsOf, shownValue, statesOf } from './states.ts';
 import { clip, plain, quoted, REF } from './text.ts';
 
@@ -74,7 +74,19 @@ function isWithin(name: string, content: Item[]): boolean {
 export const hasRefs = (item: Item): boolean =>
   typeof item === 'object' && (isLine(item) ? item.hasRefs : item.refs.length > 0);
 
-/** A box that takes clicks or scrolls, and has more in it than a name can hold. */
+/** A box that takes clicks and has more in it than a name can hold. Its first words go before its ref. */
+export function cardLine(element: Element, role: string, lines: readonly Line[]): Line {
+  const word = role === 'row' ? 'row' : 'clickable';
+  const first = ungrouped(lines).find(({ kind, text }) => kind === 'heading' || (kind === 'prose' && !text.startsWith('img ')));
+  const title = first?.refs.length === 0 && first.text.replace(/^heading \S+ /, '');
+  if (!first || !title) return boxLine(element, role, word, lines);
+  const isWhole = first === lines[0] && isPlain(first) && title.length <= LONGEST_NAME;
+  const rest = isWhole ? lines.slice(1) : lines;
+  const head = `${word} ${quoted(isWhole ? title : clip(title, SHORTENED_NAME))}${statesOf(element, role)} ${REF}`;
+  return makeLine('control', rest.length > 0 ? `${head}:` : head, element, [refOf(element, role)], rest);
+}
+
+/** A box with a ref, followed by what it holds. */
 export function boxLine(element: Element, role: string, word: string, lines: readonly Line[]): Line {
   const ref = refOf(element, role);
   const head = `${word}${statesOf(element, role)} ${REF}:`;

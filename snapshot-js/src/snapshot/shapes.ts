@@ -4,7 +4,7 @@ import { nameOf } from '../dom/names.ts';
 import { CONTROL_ROLES, roleOf } from '../dom/roles.ts';
 import { isSeen, standInLabel } from '../dom/visibility.ts';
 import { refOf } from '../refs/registry.ts';
-import { boxLine, type Clickability, controlItems, hasRefs } from './controls.ts';
+import { boxLine, cardLine, type Clickability, controlItems, hasRefs } from './controls.ts';
 import {
   BREAK,
   grouped,
@@ -204,7 +204,7 @@ function clickableItems(box: Box, content: Item[], lines: readonly Line[]): read
     return layout === 'inline' ? items : toLines(items, element);
   }
   if (box.scrolls) return undefined;
-  return [boxLine(element, role, role === 'row' ? 'row' : 'clickable', lines)];
+  return [cardLine(element, role, lines)];
 }
 
 function hasArea(element: Element): boolean {
