@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::future::{join, join_all};
+use futures_util::future::{join_all, join3, try_join_all};
 use futures_util::stream::FuturesUnordered;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -29,8 +29,6 @@ const POINTER_EVENTS: [&str; 10] = [
     "dragstart",
     "drop",
 ];
-/// Each takes a command to hand over. The next look takes the next of them.
-const MOST_NODES_AT_ONCE: usize = 5000;
 const MOST_DOCUMENTS: usize = 32;
 const MOST_LEASES: usize = 1024;
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -38,15 +36,22 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 #[derive(Deserialize)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 enum Question {
-    Lease {
-        count: u64,
-    },
-    /// The numbers are indices of held objects: nodes to search for listeners, and a list of likely shadow hosts.
-    Discover {
-        document: String,
-        scopes: Vec<usize>,
-        suspects: Option<usize>,
-    },
+    Lease { count: u64 },
+    Discover(Search),
+}
+
+/// Nodes are given by their index among the held objects.
+#[derive(Deserialize)]
+struct Search {
+    document: String,
+    /// How many listening nodes to hand over.
+    most: usize,
+    /// Where to look for listeners.
+    scopes: Vec<usize>,
+    /// The frame elements within the scopes.
+    frames: Vec<usize>,
+    /// A list of likely hosts of closed shadow roots.
+    suspects: Option<usize>,
 }
 
 /// Which frame was given which ref numbers, the latest last.
@@ -74,7 +79,7 @@ pub async fn answer(frame: &Frame, question: Value) -> Result<Answer> {
         .map_err(|error| Code::ScriptError.error(format!("The page script asked something unknown: {error}.")))?;
     match question {
         Question::Lease { count } => lease(frame, count).await,
-        Question::Discover { document, scopes, suspects } => discover(frame, &document, &scopes, suspects).await,
+        Question::Discover(search) => discover(frame, search).await,
     }
 }
 
@@ -93,15 +98,20 @@ async fn lease(frame: &Frame, count: u64) -> Result<Answer> {
 }
 
 /// A node that goes away meanwhile is left out. If the document goes, the script's next step says so.
-async fn discover(frame: &Frame, document: &str, scopes: &[usize], suspects: Option<usize>) -> Result<Answer> {
-    let listening = join_all(scopes.iter().map(|&scope| listening_nodes(frame, scope)));
-    let (listening, roots) = join(listening, closed_roots(frame, suspects)).await;
-    let found = roots.into_iter().chain(listening.into_iter().flatten()).flatten();
+async fn discover(frame: &Frame, search: Search) -> Result<Answer> {
+    let Search { document, most, scopes, frames, suspects } = &search;
+    let listening_in =
+        |scopes: &[usize]| try_join_all(scopes.iter().map(|&scope| listening_nodes(frame, scope)).collect::<Vec<_>>());
+    let (listening, in_frames, roots) =
+        join3(listening_in(scopes), listening_in(frames), closed_roots(frame, *suspects)).await;
 
+    // The search runs on into frames. A node of theirs that is resolved here would keep this frame's prototypes for good.
+    let (listening, in_frames) = listening.and_then(|listening| Ok((listening, in_frames?))).unwrap_or_default();
+    let mut passed: HashSet<_> = in_frames.into_iter().flatten().collect();
     let handed_over = frame.page.slot::<HandedOver>();
-    let mut unique = HashSet::new();
     let new: Vec<_> = handed_over.of(document, |known| {
-        found.filter(|node| !known.contains(node) && unique.insert(*node)).take(MOST_NODES_AT_ONCE).collect()
+        let listening = listening.into_iter().flatten().filter(|node| !known.contains(node) && passed.insert(*node));
+        roots.unwrap_or_default().into_iter().chain(listening.take(*most)).collect()
     });
     let objects = join_all(new.iter().map(|&node| frame.resolve_node(node))).await;
     handed_over.of(document, |known| known.extend(new));

@@ -5,7 +5,10 @@ import { forEachElement, learnRoot } from './shadow-roots.ts';
 
 /** The built-in elements that pages give a shadow root in practice. */
 const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'main', 'nav', 'header', 'footer', 'body']);
+const FRAMES = new Set(['iframe', 'frame', 'object', 'embed']);
 const MOST_PROBES = 400;
+/** Each takes a command to hand over. The next look takes the next of them. */
+const MOST_LISTENERS = 5000;
 /** After this many elements of one custom tag had no closed root, the others are taken to have none. */
 const SAMPLES_PER_TAG = 3;
 
@@ -26,19 +29,21 @@ export function whenDiscovered(callback: (element: Element) => void): void {
   onFound = callback;
 }
 
-/** Finds the listeners and closed roots in the document, or in the parts of it that are given. */
-export async function discoverHidden(host: Host, within: Node[] = [document]): Promise<void> {
-  let listenersIn = within;
-  for (let suspects = likelyHosts(within); listenersIn.length + suspects.length > 0; ) {
+/** Finds the closed roots and up to `most` more listeners in the document, or in the parts of it that are given. */
+export async function discoverHidden(host: Host, within: Node[] = [document], most = MOST_LISTENERS): Promise<void> {
+  const hold = (object: unknown) => held.push(object) - 1;
+  for (let scopes = within, isNews = true; isNews; scopes = []) {
+    const { suspects, frames } = survey(within);
+    if (scopes.length + suspects.length === 0) return;
     const found = await host.ask<Node[]>({
       kind: 'discover',
       document: documentKey,
-      scopes: listenersIn.map((scope) => held.push(scope) - 1),
-      suspects: suspects.length > 0 ? held.push(suspects) - 1 : null,
+      most,
+      scopes: scopes.map(hold),
+      frames: scopes.length > 0 ? frames.map(hold) : [],
+      suspects: suspects.length > 0 ? hold(suspects) : null,
     });
-    const roots = found.flatMap(learn);
-    listenersIn = [];
-    suspects = roots.length > 0 ? likelyHosts(within) : [];
+    isNews = found.flatMap(learn).length > 0;
   }
 }
 
@@ -65,20 +70,22 @@ function canHostRoot({ localName }: Element): boolean {
 }
 
 // Asking about every element takes seconds on a large page, so only those that show a sign are probed, once each.
-function likelyHosts(within: Node[]): Element[] {
+function survey(within: Node[]): { suspects: Element[]; frames: Element[] } {
   const suspects: Element[] = [];
+  const frames: Element[] = [];
   for (const top of within) {
     forEachElement(top, (element, root) => {
-      if (root || suspects.length >= MOST_PROBES || !showsSignOfRoot(element)) return;
+      const tag = element.localName;
+      if (FRAMES.has(tag)) frames.push(element);
+      if (root || suspects.length >= MOST_PROBES || !showsSignOfRoot(element, tag)) return;
       probed.set(element, takesRoom(element));
       suspects.push(element);
     });
   }
-  return suspects;
+  return { suspects, frames };
 }
 
-function showsSignOfRoot(element: Element): boolean {
-  const tag = element.localName;
+function showsSignOfRoot(element: Element, tag: string): boolean {
   const custom = tag.includes('-');
   if (!(custom || PLAIN_HOSTS.has(tag))) return false;
   if (probed.has(element)) return !probed.get(element) && takesRoom(element);

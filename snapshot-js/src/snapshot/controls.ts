@@ -77,7 +77,9 @@ export const hasRefs = (item: Item): boolean =>
 /** A box that takes clicks and has more in it than a name can hold. Its first words go before its ref. */
 export function cardLine(element: Element, role: string, lines: readonly Line[]): Line {
   const word = role === 'row' ? 'row' : 'clickable';
-  const first = ungrouped(lines).find(({ kind, text }) => kind === 'heading' || (kind === 'prose' && !text.startsWith('img ')));
+  const first = ungrouped(lines).find(
+    ({ kind, text }) => kind === 'heading' || (kind === 'prose' && !text.startsWith('img ')),
+  );
   const title = first?.refs.length === 0 && first.text.replace(/^heading \S+ /, '');
   if (!first || !title) return boxLine(element, role, word, lines);
   const isWhole = first === lines[0] && isPlain(first) && title.length <= LONGEST_NAME;

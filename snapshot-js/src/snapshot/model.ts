@@ -13,6 +13,8 @@ import { type Reading, Readings } from './readings.ts';
 
 /** A page with more elements than this is not read in full for the sake of what is on screen. */
 const LARGE_PAGE = 2000;
+/** Listeners come in document order, so these are about those of the first screen. */
+const FIRST_LISTENERS = 200;
 /** More new parts than this are searched as one, the whole document. */
 const MOST_PARTS = 8;
 
@@ -83,16 +85,19 @@ export function readPart(element: Element): Line {
 
 /** At least what is on screen. `whole` tells whether that is all of the page. */
 export async function readScreen(host: Host): Promise<{ top: Line; whole: boolean }> {
-  await discoverAll(host);
-  if (latest?.reading || document.getElementsByTagName('*').length <= LARGE_PAGE)
-    return { top: readPage(), whole: true };
+  const whole = latest?.reading !== undefined || document.getElementsByTagName('*').length <= LARGE_PAGE;
+  if (whole) {
+    await discoverAll(host);
+    return { top: readPage(), whole };
+  }
+  await discoverHidden(host, [document], FIRST_LISTENERS);
   const overlays = ancestorsOfOverlays();
   const skips = (element: Element) => {
     const { top, bottom, height } = element.getBoundingClientRect();
     const isAway = top >= innerHeight || (bottom <= 0 && element.scrollHeight <= height + 1);
     return height > 0 && isAway && !overlays.has(element);
   };
-  return { top: readInto({ readings, skips }, true), whole: false };
+  return { top: readInto({ readings, skips }, true), whole };
 }
 
 /** A dialog or a banner is on screen wherever in the document it stands. */

@@ -317,7 +317,14 @@ function addExtras({ element, tag, content, reading, role, inControl }: Open, re
     if (isField(control) && standInLabel(control) && !isSeen(control)) reading.watch(liveState(control));
   } else if (tag === 'map' && imageOfMap(element as HTMLMapElement)) {
     for (const area of element.querySelectorAll('area[href]')) content.push(...controlItems(area, 'link', []));
-  } else if (content.length === 0 && !CONTROL_ROLES.has(role) && role !== 'img' && !inControl && !element.firstChild && element.hasAttribute('class')) {
+  } else if (
+    content.length === 0 &&
+    !CONTROL_ROLES.has(role) &&
+    role !== 'img' &&
+    !inControl &&
+    !element.firstChild &&
+    element.hasAttribute('class')
+  ) {
     const text = generatedText(element, '::before') + generatedText(element, '::after');
     if (/[\p{L}\p{N}]{2}/u.test(text)) content.push(text);
   }

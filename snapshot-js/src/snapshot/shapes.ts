@@ -4,7 +4,7 @@ import { nameOf } from '../dom/names.ts';
 import { CONTROL_ROLES, roleOf } from '../dom/roles.ts';
 import { isSeen, standInLabel } from '../dom/visibility.ts';
 import { refOf } from '../refs/registry.ts';
-import { boxLine, cardLine, type Clickability, controlItems, hasRefs } from './controls.ts';
+import { boxLine, type Clickability, cardLine, controlItems, hasRefs } from './controls.ts';
 import {
   BREAK,
   grouped,
