@@ -10,7 +10,7 @@ mod wire;
 
 pub use config::{Config, Embedder, Hello, MANAGED_PROFILE, Pairing, ProfileStatus, Status};
 pub use gate::pattern::{BadSitePattern, SitePattern};
-pub use server::{serve, serve_on};
+pub use server::serve_on;
 pub use trust::key::Key;
 
 /// Changes whenever relay, extension and own clients of different builds could misunderstand each other.

@@ -4,6 +4,8 @@ import { navigated } from '../tabs/opening.ts';
 
 const DEBUGGABLE = /^(https?:|data:|blob:(https?:|null)|about:blank)/;
 const FOREIGN_FRAME = 'chrome-extension:// URL of different extension';
+/** To this extension: Chrome refuses a detach, too, while the tab shows a security warning. */
+const STILL_ATTACHED = 'Another debugger is already attached';
 
 export async function connect(tabId: number, { url, pendingUrl, discarded }: chrome.tabs.Tab): Promise<void> {
   if (!DEBUGGABLE.test(url || pendingUrl || 'about:blank')) {
@@ -16,10 +18,15 @@ export async function connect(tabId: number, { url, pendingUrl, discarded }: chr
   try {
     await chrome.debugger.attach({ tabId }, '1.3');
   } catch (error) {
-    if (!messageOf(error).includes(FOREIGN_FRAME)) throw error;
-    // Password managers add such frames, and Chrome lets no other extension debug a page that has one.
-    const target = { tabId, allFrames: true };
-    await chrome.scripting.executeScript({ target, func: removeExtensionFrames, injectImmediately: true });
+    if (messageOf(error).includes(FOREIGN_FRAME)) {
+      // Password managers add such frames, and Chrome lets no other extension debug a page that has one.
+      const target = { tabId, allFrames: true };
+      await chrome.scripting.executeScript({ target, func: removeExtensionFrames, injectImmediately: true });
+    } else if (messageOf(error).includes(STILL_ATTACHED)) {
+      await chrome.debugger.detach({ tabId });
+    } else {
+      throw error;
+    }
     await chrome.debugger.attach({ tabId }, '1.3');
   }
 }

@@ -6,6 +6,7 @@ import { showBlank } from '../tabs/opening.ts';
 import { Painter } from './painter.ts';
 import { prepared } from './parameters.ts';
 
+const SETS_UP = /^(?!DOM|Network.setCookie)\w+\.(enable|set\w+|add\w+|getFrameTree)$/;
 const DETACHED = /^(Detached while handling command|Debugger is not attached)/;
 
 export class Session {
@@ -48,7 +49,7 @@ export class Session {
   }
 
   event(sessionId: string | undefined, method: string, params: Params): void {
-    if (method === 'Page.screencastFrame' && !this.painter.sawFrame()) return;
+    if (!sessionId && !this.painter.observe(method, params)) return;
     if (method === 'Target.detachedFromTarget') this.inFlight.delete(params.sessionId as string);
     this.link.send({ tab: this.tabId, sessionId, method, params });
   }
@@ -83,10 +84,13 @@ export class Session {
   }
 
   private failed(command: TabCommand, message: string): void {
+    const [mayRetry, again] = [!this.ended && !('retried' in command), { ...command, retried: true }];
     if (DETACHED.test(message)) {
       this.ending.promise.then((cause) => this.link.fail(command.id, cause));
-    } else if (message.startsWith(SECURITY_WARNING) && command.method === 'Page.navigate' && !('retried' in command)) {
-      const again = { ...command, retried: true };
+    } else if (mayRetry && message.includes('Target crashed') && SETS_UP.test(command.method)) {
+      // What was sent to a crashed tab fails as its next renderer starts, just in time to be sent to that one.
+      this.dispatch(again);
+    } else if (mayRetry && message.startsWith(SECURITY_WARNING) && command.method === 'Page.navigate') {
       showBlank(this.tabId).then(
         () => this.dispatch(again),
         (error) => this.link.fail(command.id, error),

@@ -12,6 +12,7 @@ export async function popupOpened(details: { sourceTabId: number; tabId: number;
   // It may have closed already, as one that only starts a download does.
   const popup = await adopt(details.tabId, record, opener.id).catch(() => undefined);
   if (!popup) return;
+  popup.shown.pendingUrl ||= details.url;
   announce(popup);
   const { windowId } = popup.shown;
   const giveBack = () => undoFor(popup.id, windowId, opener.shown)();

@@ -82,13 +82,13 @@ test('a crashed tab fails alone and by name, and navigating revives it', async (
   await site.saw('revived 1');
 });
 
-test('an endless loop holds up no other tab, and can be ended', async () => {
+test('an endless loop holds up no other tab, and a blank page ends it', async () => {
   const other = await agent.page('bystander');
   const page = await agent.page('loop', site.crossSite(site.page(''), 'loop.localhost'));
   await page.evaluate(`setTimeout(() => { console.log('looping'); for (;;); })`);
   await page.event('Runtime.consoleAPICalled');
   assert.equal(await other.evaluate('1'), 1);
-  await page.send('Runtime.terminateExecution');
+  await navigate(page, 'about:blank');
   assert.equal(await page.evaluate('2'), 2);
 });
 

@@ -162,8 +162,13 @@ test('a download from another site is not handed over, and the key is never uplo
   await click(page);
   const finished = await page.event('Relay.downloadFinished');
   assert.deepEqual([finished.path, /shop\.test/.test(finished.refused)], [undefined, true]);
-  const raw = await playwright(t, machine.wsEndpoint, site.page('<input type=file>'));
-  await assert.rejects(raw.page.setInputFiles('input', join(machine.extension, 'pairing.json')), /never uploaded/);
+  const raw = await rawPage(t, site.page('<input type=file>'));
+  const { objectId } = (await raw.page.send('Runtime.evaluate', { expression: `document.querySelector('input')` }))
+    .result;
+  const upload = (path) => raw.page.send('DOM.setFileInputFiles', { objectId, files: [path] });
+  await refused(upload(join(machine.extension, 'pairing.json')), 'NOT_PERMITTED');
+  await refused(upload(join(machine.cwd, 'missing')), 'NOT_FOUND');
+  await refused(upload(machine.cwd), 'BAD_ARGUMENT', /not a plain file/);
 });
 
 test('flags bind only the client that has them', async () => {

@@ -1,7 +1,6 @@
 // Stock Playwright, beyond the benchmark's scenarios.
 import assert from 'node:assert/strict';
-import { randomBytes } from 'node:crypto';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, test } from 'node:test';
 import { scratch, until } from '../support/index.mjs';
@@ -113,26 +112,6 @@ test('emulation, headers, offline and the clock', async (t) => {
   assert.equal(await page.evaluate('Date.now()'), 1000);
   await context.setOffline(true);
   await assert.rejects(page.evaluate(`fetch('/slow?ms=1')`));
-});
-
-test('a file chooser takes several files, in another process too', async (t) => {
-  const { page } = await open(t, `<iframe src="${site.crossSite(site.page('<input type=file multiple>'))}"></iframe>`);
-  const [folder, big] = [scratch(), randomBytes(7 << 20)];
-  const paths = ['bïg "one".png', 'empty.txt'].map((name) => join(folder, name));
-  writeFileSync(paths[0], big);
-  writeFileSync(paths[1], '');
-  const frame = page.frames()[1];
-  const [chooser] = await Promise.all([page.waitForEvent('filechooser'), frame.click('input')]);
-  await chooser.setFiles(paths);
-  const described = await frame.$eval('input', async ({ files }) => {
-    await fetch('/sink', { method: 'POST', body: await files[0].arrayBuffer() });
-    return [...files].map(({ name, type, size }) => [name, type, size]);
-  });
-  assert.deepEqual(described, [
-    ['bïg "one".png', 'image/png', big.length],
-    ['empty.txt', 'text/plain', 0],
-  ]);
-  assert(site.requests.find(({ path }) => path === '/sink').body.equals(big));
 });
 
 test('downloads of an attachment, a blob and a new tab; one is cancelled', async (t) => {

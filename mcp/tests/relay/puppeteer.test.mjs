@@ -1,5 +1,6 @@
 // Stock Puppeteer, and the MCP servers that are built on it and on Playwright.
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, test } from 'node:test';
@@ -87,6 +88,25 @@ test('cookies, uploads and downloads', async (t) => {
     'the file',
     () => existsSync(join(folder, 'got.txt')) && readFileSync(join(folder, 'got.txt'), 'utf8') === 'ok',
   );
+});
+
+test('an input takes several files, in another process too', async (t) => {
+  const { page } = await open(t, `<iframe src="${site.crossSite(site.page('<input type=file multiple>'))}"></iframe>`);
+  const [folder, big] = [scratch(), randomBytes(7 << 20)];
+  const paths = ['bïg "one".png', 'empty.txt'].map((name) => join(folder, name));
+  writeFileSync(paths[0], big);
+  writeFileSync(paths[1], '');
+  const frame = page.frames()[1];
+  await (await frame.$('input')).uploadFile(...paths);
+  const described = await frame.$eval('input', async ({ files }) => {
+    await fetch('/sink', { method: 'POST', body: await files[0].arrayBuffer() });
+    return [...files].map(({ name, type, size }) => [name, type, size]);
+  });
+  assert.deepEqual(described, [
+    ['bïg "one".png', 'image/png', big.length],
+    ['empty.txt', 'text/plain', 0],
+  ]);
+  assert(site.requests.find(({ path }) => path === '/sink').body.equals(big));
 });
 
 test('PDF, accessibility, metrics, CSS coverage and a trace', async (t) => {

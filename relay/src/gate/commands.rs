@@ -15,6 +15,7 @@ const WORK_ANYWHERE: [&str; 18] = [
     "Network.setAttachDebugStack",
     "Page.bringToFront",
     "Page.close",
+    "Page.crash",
     "Page.createIsolatedWorld",
     "Page.getNavigationHistory",
     "Page.navigate",
@@ -25,7 +26,6 @@ const WORK_ANYWHERE: [&str; 18] = [
     "Runtime.releaseObject",
     "Runtime.releaseObjectGroup",
     "Runtime.setAsyncCallStackDepth",
-    "Runtime.terminateExecution",
 ];
 
 /// These return every frame of the renderer at once.

@@ -64,13 +64,3 @@ pub async fn serve_on(
     }
     Ok(())
 }
-
-/// [`serve_on`] with one listener.
-pub async fn serve(
-    listener: TcpListener,
-    config: Config,
-    embedder: Arc<dyn Embedder>,
-    shutdown: impl Future<Output = ()>,
-) -> io::Result<()> {
-    serve_on(vec![listener], config, embedder, shutdown).await
-}

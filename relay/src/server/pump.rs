@@ -161,7 +161,7 @@ async fn write(writer: &mut SplitSink<Socket, Message>, queue: &mut Queue, frami
         let mut next = Some(queue.next().await.ok_or(Error::ConnectionClosed)?);
         while let Some(outgoing) = next {
             match outgoing {
-                Outgoing::Close(reason) => return Ok(reason),
+                Outgoing::Close(reason) => return writer.flush().await.map(|()| reason),
                 Outgoing::Text(text) if framing == Framing::OnePerMessage => writer.feed(Message::text(text)).await?,
                 Outgoing::Text(text) => {
                     batch.reserve(text.len() + 2);
