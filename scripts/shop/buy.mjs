@@ -1,5 +1,7 @@
 // The demo: an MCP client buys tea through the product, in a managed browser with a throwaway profile.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -40,11 +42,15 @@ async function buy(shop) {
 
 const shop = await startShop();
 const home = mkdtempSync(join(tmpdir(), 'dev-browser-demo-'));
-// With the relay inside the server, nothing is left running afterwards.
-const env = { ...process.env, DEV_BROWSER_HOME: home, PORT: String(await freePort()), RELAY_MODE: 'start' };
+const command = process.env.DEV_BROWSER_BIN;
+const env = { ...process.env, DEV_BROWSER_HOME: home, PORT: String(await freePort()), RELAY_MODE: 'connect' };
 delete env.CHROME_USER_DATA_DIR;
+// A relay of the demo's own: ending it closes the browser, so nothing is left running.
+const relay = spawn(command, ['relay'], { env, stdio: ['ignore', 'pipe', 'inherit'] });
+const relayEnded = once(relay, 'exit');
 try {
-  await client.connect(new StdioClientTransport({ command: process.env.DEV_BROWSER_BIN, env }));
+  await Promise.race([once(relay.stdout, 'data'), relayEnded]);
+  await client.connect(new StdioClientTransport({ command, env }));
   await buy(shop);
   assert.deepEqual(shop.orders, [
     { name: 'Ada Lovelace', email: 'ada@example.com', delivery: 'Standard', gift: false, items: { 'Milk Oolong': 2 } },
@@ -53,5 +59,7 @@ try {
 } finally {
   await client.close();
   shop.close();
-  rmSync(home, { recursive: true, force: true, maxRetries: 20 });
+  relay.kill();
+  await relayEnded;
+  rmSync(home, { recursive: true, force: true });
 }

@@ -27,9 +27,11 @@ function offlineChrome() {
   return path;
 }
 
-/** Detached relays and managed browsers are no children of ours. They are known by the home in their environment. */
+/** Detached relays and managed browsers are no children of ours. They are known by the home that they were given. */
 function processesUsing(home) {
   const usesHome = (pid) => {
+    // Chrome writes its processes' titles over their environment.
+    if (argumentsOf(pid).join(' ').includes(`--user-data-dir=${home}/`)) return true;
     try {
       return readFileSync(`/proc/${pid}/environ`, 'utf8').split('\0').includes(`DEV_BROWSER_HOME=${home}`);
     } catch {
@@ -129,8 +131,11 @@ export async function createMachine({ setup = true, env = {} } = {}) {
 
     /** Ends every process of this machine. */
     close: onEnd(() => {
-      const killAll = () => processesUsing(home).filter((pid) => signal(pid)).length === 0;
-      return until('the processes to end', killAll);
+      const killed = new Set();
+      return until('the processes to end', () => {
+        for (const pid of processesUsing(home)) killed.add(pid);
+        return [...killed].filter((pid) => isRunning(pid) && (signal(-pid) || signal(pid))).length === 0;
+      });
     }),
   };
   if (setup) await machine.ok(['setup']);

@@ -11,6 +11,7 @@ use std::time::Duration;
 use clap::ValueEnum;
 use tokio::io::{AsyncBufReadExt, BufReader};
 use tokio::time::timeout;
+use tracing::level_filters::LevelFilter;
 
 use super::log::{self, Log};
 use super::{CommandServer, Kind, Relay, StartError};
@@ -78,7 +79,11 @@ async fn run_relay(settings: &Settings, commands: CommandServer) -> Result<()> {
     let log = Log::at(path.clone()).map_err(|error| stored::cannot("write", &path, &error))?;
     // The runtime has one thread, so this thread's subscriber is every task's.
     let _logging = tracing::subscriber::set_default(
-        tracing_subscriber::fmt().with_ansi(false).with_writer(Arc::new(log)).finish(),
+        tracing_subscriber::fmt()
+            .with_max_level(LevelFilter::current().max(LevelFilter::INFO))
+            .with_ansi(false)
+            .with_writer(Arc::new(log))
+            .finish(),
     );
     let opened = Relay::open(settings, Kind::Detached).await;
     let report: Result<(), &ToolError> = match &opened {
