@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::future::{join_all, join3, try_join_all};
+use futures_util::future::{join, join_all};
 use futures_util::stream::FuturesUnordered;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -46,10 +46,9 @@ struct Search {
     document: String,
     /// How many listening nodes to hand over.
     most: usize,
-    /// Where to look for listeners.
+    /// Where to look for listeners. A search does not enter shadow roots or frames.
     scopes: Vec<usize>,
-    /// The frame elements within the scopes.
-    frames: Vec<usize>,
+
     /// A list of likely hosts of closed shadow roots.
     suspects: Option<usize>,
 }
@@ -99,18 +98,15 @@ async fn lease(frame: &Frame, count: u64) -> Result<Answer> {
 
 /// A node that goes away meanwhile is left out. If the document goes, the script's next step says so.
 async fn discover(frame: &Frame, search: Search) -> Result<Answer> {
-    let Search { document, most, scopes, frames, suspects } = &search;
-    let listening_in =
-        |scopes: &[usize]| try_join_all(scopes.iter().map(|&scope| listening_nodes(frame, scope)).collect::<Vec<_>>());
-    let (listening, in_frames, roots) =
-        join3(listening_in(scopes), listening_in(frames), closed_roots(frame, *suspects)).await;
+    let Search { document, most, scopes, suspects } = &search;
+    let listening = join_all(scopes.iter().map(|&scope| listening_nodes(frame, scope)));
+    let (listening, roots) = join(listening, closed_roots(frame, *suspects)).await;
 
-    // The search runs on into frames. A node of theirs that is resolved here would keep this frame's prototypes for good.
-    let (listening, in_frames) = listening.and_then(|listening| Ok((listening, in_frames?))).unwrap_or_default();
-    let mut passed: HashSet<_> = in_frames.into_iter().flatten().collect();
+    let mut passed = HashSet::new();
     let handed_over = frame.page.slot::<HandedOver>();
     let new: Vec<_> = handed_over.of(document, |known| {
-        let listening = listening.into_iter().flatten().filter(|node| !known.contains(node) && passed.insert(*node));
+        let listening =
+            listening.into_iter().flatten().flatten().filter(|node| !known.contains(node) && passed.insert(*node));
         roots.unwrap_or_default().into_iter().chain(listening.take(*most)).collect()
     });
     let objects = join_all(new.iter().map(|&node| frame.resolve_node(node))).await;
@@ -129,8 +125,16 @@ async fn listening_nodes(frame: &Frame, scope: usize) -> Result<Vec<i64>> {
         r#type: String,
         backend_node_id: Option<i64>,
     }
-    // Only a piercing search reports the listeners of worlds other than ours.
-    let params = json!({ "objectId": frame.held(scope).await?, "depth": -1, "pierce": true });
+    #[derive(Deserialize)]
+    struct Resolved {
+        object: RemoteObject,
+    }
+    // A search finds the listeners of its object's world, so the node is looked up again in the page's own. With `pierce`
+    // it would find them all, but Chrome then at times gives nodes a wrapper of the wrong world, and the renderer crashes.
+    let node = frame.describe_node(&frame.held(scope).await?).await?.backend_node_id;
+    let params = json!({ "backendNodeId": node, "objectGroup": frame.object_group()? });
+    let Resolved { object } = frame.send("DOM.resolveNode", params).await?;
+    let params = json!({ "objectId": object.into_id()?, "depth": -1 });
     let Found { listeners } = frame.send("DOMDebugger.getEventListeners", params).await?;
     let for_pointer = listeners.into_iter().filter(|listener| POINTER_EVENTS.contains(&listener.r#type.as_str()));
     Ok(for_pointer.filter_map(|listener| listener.backend_node_id).collect())

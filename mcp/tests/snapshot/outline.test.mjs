@@ -106,6 +106,17 @@ test('whatever takes clicks has a ref that works, and a container that only dele
   for (const name of ['bin', 'card', 'second']) await site.saw(name);
 });
 
+test('looking for listeners leaves the nodes intact, load after load, and reaches into shadow roots', async () => {
+  for (let load = 0; load < 20; load++) {
+    const snapshot =
+      await open(`<button onclick="">Open</button><div id=host><b>Slotted</b></div>${'<p>Text'.repeat((load % 3) * 500)}<script>
+      const root = host.attachShadow({ mode: 'closed' });
+      root.innerHTML = '<slot></slot><p>Inside</p>';
+      root.lastChild.addEventListener('click', () => {});</script>`);
+    assert.match(unnumbered(snapshot), /^- button "Open" \[ref\]\n- Slotted\n- clickable "Inside" \[ref\]/);
+  }
+});
+
 test('a control hidden behind its label or a drawing is listed once', async () => {
   const body = `<div hidden><input id=a type=checkbox checked></div><label for=a>Styled</label>
     <label><input type=radio style="position:absolute;opacity:0"> Over</label><label>Attach<input type=file hidden></label>

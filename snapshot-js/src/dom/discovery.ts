@@ -5,7 +5,8 @@ import { forEachElement, learnRoot } from './shadow-roots.ts';
 
 /** The built-in elements that pages give a shadow root in practice. */
 const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'main', 'nav', 'header', 'footer', 'body']);
-const FRAMES = new Set(['iframe', 'frame', 'object', 'embed']);
+/** This many hosts or roots are cheap enough to look at without a reason. */
+const FEW = 40;
 const MOST_PROBES = 400;
 /** Each takes a command to hand over. The next look takes the next of them. */
 const MOST_LISTENERS = 5000;
@@ -14,6 +15,7 @@ const SAMPLES_PER_TAG = 3;
 
 /** Tells the server's notes on this document from those on an earlier one. */
 const documentKey = String(Math.random());
+const searched = new WeakSet<ShadowRoot>();
 const listening = new WeakSet<Element>();
 /** Whether each took up room when it was probed. One that did not may have been given its root since. */
 const probed = new WeakMap<Element, boolean>();
@@ -32,62 +34,62 @@ export function whenDiscovered(callback: (element: Element) => void): void {
 /** Finds the closed roots and up to `most` more listeners in the document, or in the parts of it that are given. */
 export async function discoverHidden(host: Host, within: Node[] = [document], most = MOST_LISTENERS): Promise<void> {
   const hold = (object: unknown) => held.push(object) - 1;
-  for (let scopes = within, isNews = true; isNews; scopes = []) {
-    const { suspects, frames } = survey(within);
-    if (scopes.length + suspects.length === 0) return;
+  const searchedNow = new Set<ShadowRoot>();
+  for (let tops = within, isNews = true; isNews; tops = []) {
+    const { suspects, roots } = survey(within);
+    const due = roots
+      .filter((root) => !searchedNow.has(root) && (roots.length <= FEW || !searched.has(root)))
+      .slice(0, MOST_PROBES);
+    if (tops.length + due.length + suspects.length === 0) return;
     const found = await host.ask<Node[]>({
       kind: 'discover',
       document: documentKey,
       most,
-      scopes: scopes.map(hold),
-      frames: scopes.length > 0 ? frames.map(hold) : [],
+      scopes: [...tops, ...due].map(hold),
       suspects: suspects.length > 0 ? hold(suspects) : null,
     });
-    isNews = found.flatMap(learn).length > 0;
+    for (const root of due) {
+      searchedNow.add(root);
+      searched.add(root);
+    }
+    isNews = found.filter(learn).length > 0;
   }
 }
 
-/** Takes in a closed root or an element that listens. Returns the roots that are new. */
-function learn(node: Node): ShadowRoot[] {
-  if (node.ownerDocument !== document) return [];
+/** Takes in a closed root or an element that listens. Returns whether it was a new root. */
+function learn(node: Node): boolean {
   if (node instanceof Element && !listening.has(node)) {
     listening.add(node);
     onFound(node);
   }
-  const roots: ShadowRoot[] = [];
-  for (let root = node.getRootNode(); root instanceof ShadowRoot; root = root.host.getRootNode()) {
-    if (!canHostRoot(root.host) || !learnRoot(root)) continue;
-    tagsWithRoots.add(root.host.localName);
-    onFound(root.host);
-    roots.push(root);
-  }
-  return roots;
+  if (!(node instanceof ShadowRoot && learnRoot(node))) return false;
+  tagsWithRoots.add(node.host.localName);
+  onFound(node.host);
+  return true;
 }
 
-/** Rules out the browser's own roots, such as the inside of a video element. */
-function canHostRoot({ localName }: Element): boolean {
-  return localName.includes('-') || PLAIN_HOSTS.has(localName) || /^(p|h[1-6]|blockquote)$/.test(localName);
-}
-
-// Asking about every element takes seconds on a large page, so only those that show a sign are probed, once each.
-function survey(within: Node[]): { suspects: Element[]; frames: Element[] } {
+// Asking about every element takes seconds on a large page, so there only those that show a sign are probed.
+function survey(within: Node[]): { suspects: Element[]; roots: ShadowRoot[] } {
   const suspects: Element[] = [];
-  const frames: Element[] = [];
+  const others: Element[] = [];
+  const roots: ShadowRoot[] = [];
   for (const top of within) {
     forEachElement(top, (element, root) => {
       const tag = element.localName;
-      if (FRAMES.has(tag)) frames.push(element);
-      if (root || suspects.length >= MOST_PROBES || !showsSignOfRoot(element, tag)) return;
-      probed.set(element, takesRoom(element));
-      suspects.push(element);
+      if (root) roots.push(root);
+      else if (suspects.length >= MOST_PROBES || !(PLAIN_HOSTS.has(tag) || tag.includes('-'))) return;
+      else if (showsSignOfRoot(element, tag)) suspects.push(element);
+      else if (tag !== 'body') others.push(element);
     });
   }
-  return { suspects, frames };
+  if (others.length <= FEW) suspects.push(...others.filter((element) => !probed.has(element)));
+  for (const element of suspects) probed.set(element, takesRoom(element));
+  return { suspects, roots };
 }
 
 function showsSignOfRoot(element: Element, tag: string): boolean {
   const custom = tag.includes('-');
-  if (!(custom || PLAIN_HOSTS.has(tag))) return false;
+
   if (probed.has(element)) return !probed.get(element) && takesRoom(element);
   if (custom && element.matches(':defined')) {
     const probes = probesOfTag.get(tag) ?? 0;

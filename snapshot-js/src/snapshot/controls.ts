@@ -42,7 +42,7 @@ export function controlItems(element: Element, role: string, content: Item[]): I
   const value = shownValue(element);
   const name = lines.length > 0 && ref.name.length > LONGEST_NAME ? clip(ref.name, SHORTENED_NAME) : ref.name;
   const label = plain(name).trim() ? ` ${quoted(name)}` : role === 'listbox' ? '' : hintOf(element);
-  const head = `${role || 'clickable'}${label}${states} ${REF}${value && `: ${value}`}`;
+  const head = `${role && role !== 'paragraph' ? role : 'clickable'}${label}${states} ${REF}${value && `: ${value}`}`;
   if (lines.length === 0) return [atom(head, [ref])];
   const only = lines.length === 1 && !isEditingHost(element) ? lines[0] : undefined;
   if (only && isPlain(only)) return [atom(`${head} (${only.text})`, [ref, ...only.refs])];
