@@ -45,7 +45,7 @@ impl Destination {
             ))
         })?;
         match url.scheme() {
-            "http" | "https" | "data" => Ok(Self::Url(url)),
+            "http" | "https" => Ok(Self::Url(url)),
             "about" if url.path() == "blank" => Ok(Self::Url(url)),
             "file" => {
                 Err(Code::NotPermitted.error("Local files are not opened. Serve the folder on localhost instead."))

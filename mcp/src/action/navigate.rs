@@ -14,8 +14,8 @@ use crate::error::{Code, Result, ToolError};
 use crate::page::{Navigation, Page};
 use crate::text::short_url;
 
-/// How long the old page may ignore us before its script is stopped.
-const HUNG: Duration = Duration::from_secs(1);
+/// How long the old page may ignore us before it counts as hung.
+const HUNG: Duration = Duration::from_secs(2);
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(2);
 
 /// How a navigation ended, short of failing.
@@ -53,11 +53,11 @@ impl Visit {
 pub async fn navigate(call: &Call, destination: &Destination, wish: Option<WaitUntil>) -> Result<Visit> {
     let page = call.page()?;
     let go = async {
-        revive(&page).await?;
+        let is_hung = clear_the_way(&page).await?;
         call.commit();
         page.update(|state| state.notices.forget_background());
         call.waiting_for("the server to answer");
-        let Ok(visit) = timeout_at(call.patience(), depart(&page, destination)).await else {
+        let Ok(visit) = timeout_at(call.patience(), depart(&page, destination, is_hung)).await else {
             let state = arrival::still_loading(&page).unwrap_or_default();
             page.session()?.post("Page.stopLoading", json!({}));
             return Err(late(call, &format!("The server did not answer, so loading was stopped. {state}")));
@@ -88,25 +88,45 @@ fn late(call: &Call, state: &str) -> ToolError {
     Code::Timeout.error(format!("Waited {} ms. {state}", call.timeout.as_millis()))
 }
 
-/// Gets a hung page, or one stuck on an earlier navigation, to where it can leave.
-async fn revive(page: &Arc<Page>) -> Result<()> {
+/// Stops an earlier navigation that is still under way. Returns whether the page is hung.
+async fn clear_the_way(page: &Arc<Page>) -> Result<bool> {
     if page.read(|state| state.crashed) {
-        return Ok(());
+        return Ok(false);
     }
     if page.main_frame().read(|main| main.navigation == Navigation::Started)? {
         page.run("Page.stopLoading", json!({})).await?;
     }
-    page.interrupt_if_hung(HUNG).await?;
-    timeout(HUNG, page.until(|state| state.frames.is_known.then_some(()))).await.unwrap_or(Ok(()))
+    if page.answers_within(HUNG).await {
+        return timeout(HUNG, page.until(|state| state.frames.is_known.then_some(false))).await.unwrap_or(Ok(false));
+    }
+    Ok(true)
 }
 
-async fn depart(page: &Arc<Page>, destination: &Destination) -> Result<Visit> {
+/// Extensions may not stop a script. A blank page gets a process of its own, and Chrome then ends the hung one.
+async fn abandon_process(page: &Arc<Page>) -> Result<()> {
     let origin = page.main_frame().document_id();
-    let (method, params) = match destination {
-        Destination::Url(url) => return open(page, url.as_str(), &origin).await,
-        Destination::Reload => ("Page.reload", json!({})),
-        Destination::Back => ("Page.navigateToHistoryEntry", json!({ "entryId": history_entry(page, -1).await? })),
-        Destination::Forward => ("Page.navigateToHistoryEntry", json!({ "entryId": history_entry(page, 1).await? })),
+    if timeout(HUNG * 2, open(page, "about:blank", &origin)).await.is_err() {
+        page.session()?.post("Page.crash", json!({}));
+    }
+    Ok(())
+}
+
+async fn depart(page: &Arc<Page>, destination: &Destination, is_hung: bool) -> Result<Visit> {
+    let entry = match destination {
+        Destination::Url(_) => None,
+        Destination::Back => Some(history_entry(page, -1).await?),
+        Destination::Forward => Some(history_entry(page, 1).await?),
+        Destination::Reload if is_hung => Some(history_entry(page, 0).await?),
+        Destination::Reload => None,
+    };
+    if is_hung {
+        abandon_process(page).await?;
+    }
+    let origin = page.main_frame().document_id();
+    let (method, params) = match (destination, entry) {
+        (Destination::Url(url), _) => return open(page, url.as_str(), &origin).await,
+        (_, Some(entry)) => ("Page.navigateToHistoryEntry", json!({ "entryId": entry })),
+        (_, None) => ("Page.reload", json!({})),
     };
     page.update(|state| state.frames.get_mut(&page.target_id).map(|main| main.navigation = Navigation::Requested));
     page.run(method, params).await?;

@@ -184,7 +184,7 @@ impl<'a> Action<'a> {
                 break;
             }
         }
-        let url = self.page.url();
+        let url = self.page.main_frame().read(|main| main.url.clone())?;
         if url != self.origin.lock().1 {
             lines.insert(0, format!("Now at {}", short_url(&url)));
         }

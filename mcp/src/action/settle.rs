@@ -114,7 +114,7 @@ impl Action<'_> {
         for round in 0..MOST_ROUNDS {
             let timers = timeout_at(cap, self.unless_leaving(&main, self.timers_done(round > 0))).await;
             self.causes.lock().timers_overran = timers.is_err();
-            if !matches!(timers, Ok(Ok(Some(())))) || !self.outside_done(cap).await? {
+            if timers.unwrap_or(Ok(None))?.is_none() || !self.outside_done(cap).await? {
                 break;
             }
         }
@@ -124,8 +124,12 @@ impl Action<'_> {
     async fn timers_done(&self, after_requests: bool) -> Result<()> {
         let answers: Vec<_> =
             self.causes.lock().probes.iter().map(|probe| probe.call("settled", after_requests.into())).collect();
-        if join_all(answers).await.into_iter().flatten().any(|answer| answer.result.value == true) {
-            self.page.update(|state| state.notices.expect_download());
+        for answer in join_all(answers).await.into_iter().flatten() {
+            match answer.result.value.as_str() {
+                Some("download") => self.page.update(|state| state.notices.expect_download()),
+                Some("close") => self.page.until(|_| None).await?,
+                _ => {}
+            }
         }
         Ok(())
     }

@@ -8,7 +8,8 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::fill::{Field, How};
-use super::{Action, Attempt, Chord, Element, pause};
+use super::{Action, Attempt, Chord, pause};
+use crate::assets::page_bundle;
 use crate::error::{Code, Result};
 use crate::page::Frame;
 
@@ -133,7 +134,7 @@ impl Action<'_> {
             )
             .await
         };
-        let (took_plainly, listens) = tokio::join!(first_key, listens_to_keys(&field.element));
+        let (took_plainly, listens) = tokio::join!(first_key, listens_to_keys(frame));
         let Some(took_plainly) = took_plainly? else { return Ok(false) };
         // An editor listens to every key for its shortcuts, not for the text.
         let wants_keys = !took_plainly || (listens.unwrap_or(false) && !state.is_rich);
@@ -203,9 +204,9 @@ impl Action<'_> {
     }
 }
 
-async fn listens_to_keys(element: &Element) -> Result<bool> {
-    let params = json!({ "objectId": element.object_id().await?, "pierce": true });
-    let answer: Value = element.frame.send("DOMDebugger.getEventListeners", params).await?;
+async fn listens_to_keys(frame: &Frame) -> Result<bool> {
+    let field = frame.call_in_main_world(page_bundle!("focused"), json!([])).await?.into_id()?;
+    let answer: Value = frame.send("DOMDebugger.getEventListeners", json!({ "objectId": field })).await?;
     let mut listeners = answer["listeners"].as_array().into_iter().flatten();
     Ok(listeners.any(|listener| matches!(listener["type"].as_str(), Some("keydown" | "keypress" | "keyup"))))
 }

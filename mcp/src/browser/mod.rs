@@ -1,6 +1,7 @@
 //! The browser behind the relay: connecting to it, and finding its pages by name.
 
 use std::collections::HashMap;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::Duration;
 
@@ -32,6 +33,8 @@ pub struct Browser {
     launcher: Mutex<Launcher>,
     /// Whether this is the tool host's own connection, which must not keep the relay alive.
     is_resident: bool,
+    /// Even a managed browser that runs already is asked for, since it may be of another brand than the one wanted.
+    has_asked_for_browser: AtomicBool,
     app: Mutex<String>,
     viewer: Arc<str>,
     watchers: Watchers,
@@ -51,6 +54,7 @@ impl Browser {
         Arc::new(Self {
             launcher: Mutex::new(launcher),
             is_resident,
+            has_asked_for_browser: AtomicBool::new(false),
             app: Mutex::new(app.to_owned()),
             viewer: viewer.into(),
             watchers,
@@ -63,7 +67,8 @@ impl Browser {
 
     /// Says how to start relay and browser from now on, should they be gone.
     pub fn set_launcher(&self, launcher: Launcher) {
-        *self.launcher.lock() = launcher;
+        let earlier = std::mem::replace(&mut *self.launcher.lock(), launcher.clone());
+        self.has_asked_for_browser.fetch_and(earlier.settings() == launcher.settings(), Ordering::Relaxed);
     }
 
     /// The name under which the person sees this client.
@@ -98,6 +103,9 @@ impl Browser {
     /// Sends a browser-level command, starting the managed browser or waiting for the extension if need be.
     pub async fn send<T: DeserializeOwned>(&self, method: &'static str, params: Value) -> Result<T> {
         let mut give_up = None;
+        if !self.has_asked_for_browser.load(Ordering::Relaxed) {
+            self.start_if_managed().await?;
+        }
         loop {
             match self.ask_relay(method, params.clone()).await {
                 Err(error) if error.code == Code::ExtensionDisconnected => {
@@ -117,8 +125,11 @@ impl Browser {
     pub async fn start_if_managed(&self) -> Result<()> {
         let options = self.launcher.lock().managed_options()?;
         if let Some(options) = options {
-            self.ask_relay::<Ignored>("Relay.startManaged", json!({ "options": options })).await?;
+            let started = self.ask_relay::<Ignored>("Relay.startManaged", json!({ "options": options })).await;
+            // A browser that failed to start is not started again within the call.
+            started.map_err(|error| if error.code == Code::ExtensionDisconnected { error.code.error(error.message) } else { error })?;
         }
+        self.has_asked_for_browser.store(true, Ordering::Relaxed);
         Ok(())
     }
 

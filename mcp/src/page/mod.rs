@@ -197,15 +197,6 @@ impl Page {
         }
     }
 
-    /// Stops a script that keeps the renderer from answering. Returns whether there was one.
-    pub async fn interrupt_if_hung(&self, patience: Duration) -> Result<bool> {
-        let is_hung = !self.answers_within(patience).await;
-        if is_hung {
-            self.session()?.post("Runtime.terminateExecution", json!({}));
-        }
-        Ok(is_hung)
-    }
-
     /// Lets go of the remote objects that a call took hold of.
     pub fn release_objects(&self) {
         for session in std::mem::take(&mut self.state.lock().holding) {

@@ -5,19 +5,19 @@ use std::time::Duration;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Value, json};
-use tokio::time::timeout_at;
+use tokio::time::{Instant, timeout_at};
 
 use super::{About, Effect, Group, PageUse, Tool};
 use crate::action::Target;
 use crate::agent::{Call, Reply};
 use crate::assets::page_bundle;
 use crate::cdp::{Evaluation, RemoteObject};
-use crate::error::{Code, Result};
+use crate::error::{Code, Result, ToolError};
 use crate::page::Frame;
 use crate::text::shortened;
 
-/// After a timeout, a page that is silent this long is still running the code.
-const STILL_RUNNING: Duration = Duration::from_millis(300);
+/// How long Chrome gets to say that it has stopped the code.
+const STOPPING: Duration = Duration::from_millis(200);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -51,26 +51,23 @@ impl Tool for Evaluate {
 
     async fn run(&self, call: &Call) -> Result<Reply> {
         let page = call.page()?;
-        let (frame, arguments) = match self.target.locate_if_given(call).await? {
+        let (frame, element) = match self.target.locate_if_given(call).await? {
             Some(element) => {
                 // The element is the page script's view of the node; the code needs the page's own.
                 let node = element.frame.describe_node(&element.object_id().await?).await?;
                 let own =
                     element.frame.resolve_node_in(node.backend_node_id, &element.frame.main_world().await?).await?;
-                (element.frame, json!([{ "objectId": own }]))
+                (element.frame, Some(own))
             }
-            None => (page.main_frame(), json!([])),
+            None => (page.main_frame(), None),
         };
         frame.main_world().await?;
         call.commit();
-        let Ok(text) =
-            timeout_at(call.patience(), async { to_text(&frame, self.execute(&frame, arguments).await?).await }).await
-        else {
-            let fate = if page.interrupt_if_hung(STILL_RUNNING).await? { "was stopped" } else { "may still finish" };
-            return Err(Code::Timeout.error(format!(
-                "The code gave no result in {} ms and {fate}. Pass a larger timeoutMs if it needs one.",
-                call.timeout.as_millis()
-            )));
+        let run = async { to_text(&frame, self.execute(&frame, element.as_deref(), call.patience()).await?).await };
+        let text = match timeout_at(call.patience() + STOPPING, run).await {
+            Ok(Err(error)) if error.message.contains("Execution was terminated") => Err(timed_out(call, "was stopped")),
+            Ok(text) => text,
+            Err(_) => Err(timed_out(call, "may still be running; goto ends it")),
         };
         Ok(match self.max_chars {
             None => Reply::text(text?).capped("Return less, or pass maxChars 0."),
@@ -80,22 +77,41 @@ impl Tool for Evaluate {
     }
 }
 
+fn timed_out(call: &Call, fate: &str) -> ToolError {
+    let waited = call.timeout.as_millis();
+    Code::Timeout.error(format!("The code gave no result in {waited} ms and {fate}. Pass a larger timeoutMs if it needs one."))
+}
+
 impl Evaluate {
-    /// Tries the code as an expression, then as statements. Nothing has run when the first fails to compile.
-    async fn execute(&self, frame: &Frame, arguments: Value) -> Result<RemoteObject> {
+    /// Tries the code as an expression, then as statements. Nothing has run when an attempt fails to compile.
+    async fn execute(&self, frame: &Frame, element: Option<&str>, patience: Instant) -> Result<RemoteObject> {
         let code = self.code.trim().trim_start_matches('\u{feff}');
         let expression = code.trim_end_matches([';', ' ', '\n']);
-        let parameter = if self.target.is_given() { "element" } else { "" };
-        let mut outcome =
-            frame.try_in_main_world(&format!("async ({parameter}) => (\n{expression}\n)"), &arguments).await?;
-        if outcome.is_compile_error() && !self.target.is_given() {
-            // As in the console, the last statement gives the value. The block keeps declarations from the page.
-            let context = frame.main_world().await?.unique_id;
-            let params = json!({ "expression": format!("{{{code}\n}}"), "uniqueContextId": context, "replMode": true, "objectGroup": frame.object_group()? });
-            outcome = frame.send("Runtime.evaluate", params).await?;
+        let arguments: Value = element.iter().map(|id| json!({ "objectId": id })).collect();
+        // Of Chrome's two ways to run code, only this one stops an endless loop.
+        let evaluate = async |source: String, as_console: bool| {
+            let params = json!({
+                "expression": source,
+                "uniqueContextId": frame.main_world().await?.unique_id,
+                "objectGroup": frame.object_group()?,
+                "replMode": as_console,
+                "awaitPromise": true,
+                "timeout": patience.saturating_duration_since(Instant::now()).as_millis() + 1,
+            });
+            frame.send::<Evaluation>("Runtime.evaluate", params).await
+        };
+        let as_function = async |body: String| match element {
+            Some(_) => frame.try_in_main_world(&format!("async (element) => {body}"), &arguments).await,
+            None => evaluate(format!("(async () => {body})()"), false).await,
+        };
+        let block = format!("{{{code}\n}}");
+        let mut outcome = as_function(format!("({expression}\n)")).await?;
+        if outcome.is_compile_error() && element.is_none() {
+            // The last statement gives the value. The block keeps declarations from the page.
+            outcome = evaluate(block.clone(), true).await?;
         }
         if outcome.is_compile_error() {
-            outcome = frame.try_in_main_world(&format!("async ({parameter}) => {{{code}\n}}"), &arguments).await?;
+            outcome = as_function(block).await?;
         }
         let value = outcome.into_result()?;
         match (&value.object_id, value.subtype.as_deref()) {

@@ -136,7 +136,8 @@ export default function watchTimers() {
     return openCauses > 0;
   }
 
-  async function settled(afterRequests: boolean): Promise<boolean> {
+  /** Names what the browser is about to do, if anything. */
+  async function settled(afterRequests: boolean): Promise<'close' | 'download' | undefined> {
     await nextTask();
     for (const key in timers) {
       const timer = timers[key] as Timer;
@@ -149,7 +150,8 @@ export default function watchTimers() {
     }
     const download = startsDownload;
     startsDownload = false;
-    return download;
+    if (window.closed && window === window.top) return 'close';
+    return download ? 'download' : undefined;
   }
 
   const expiry = later(stop, LIFE_MS);
