@@ -1,5 +1,5 @@
 // Bundles the TypeScript.   node bundle.mjs REPOSITORY OUT
-// Each file in an `entries` folder is one bundle. Packages come from the node_modules beside or above this file.
+// Each file in an `entries` or `addons` folder is one bundle. Packages come from the node_modules beside or above this file.
 import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join, resolve } from 'node:path';
@@ -18,24 +18,40 @@ function emptied(folder) {
   return folder;
 }
 
-function entriesOf(project) {
-  const folder = join(repository, project, 'src/entries');
-  return readdirSync(folder).map((file) => join(folder, file));
-}
+const filesIn = (folder) => readdirSync(join(repository, folder)).map((file) => join(repository, folder, file));
 
 // The extension stays readable: people inspect what they load into their browser.
 const extension = emptied(join(out, 'extension'));
 cpSync(join(repository, 'extension/static'), extension, { recursive: true });
-await build({ ...shared, entryPoints: entriesOf('extension'), outdir: extension, format: 'iife' });
+await build({ ...shared, entryPoints: filesIn('extension/src/entries'), outdir: extension, format: 'iife' });
 
 // A page bundle is one expression whose value is the entry's default export, so it leaves no global behind.
-const page = emptied(join(out, 'page'));
-for (const entry of entriesOf('snapshot-js')) {
+async function expressionOf(entry, plugins = []) {
   const contents = `import value from ${JSON.stringify(entry)}; exported = value;`;
-  const options = { stdin: { contents, resolveDir: repository }, format: 'iife', minify: true, write: false };
+  const options = { stdin: { contents, resolveDir: repository }, format: 'iife', minify: true, write: false, plugins };
   const [{ text }] = (await build({ ...shared, ...options })).outputFiles;
-  const name = basename(entry, '.ts');
+  return `(exported=>{${text}return exported})()`;
+}
+
+const page = emptied(join(out, 'page'));
+const save = (entry, text) => writeFileSync(join(page, `${basename(entry, '.ts')}.js`), text);
+
+for (const entry of filesIn('snapshot-js/src/entries')) {
   // Processes share the page script, so only the first to reach a document installs it.
-  const once = name === 'isolated' ? 'Object.hasOwn(globalThis,"devBrowser")?0:' : '';
-  writeFileSync(join(page, `${name}.js`), `${once}(exported=>{${text}return exported})()`);
+  const once = basename(entry) === 'isolated.ts' ? 'Object.hasOwn(globalThis,"devBrowser")?0:' : '';
+  save(entry, once + (await expressionOf(entry)));
+}
+
+// An add-on's default export is more methods for the page script. It is sent only to documents that need it.
+const installedCore = {
+  name: 'installed core',
+  setup({ onLoad }) {
+    onLoad({ filter: /snapshot-js.src.core\.ts$/ }, () => ({ contents: 'module.exports = devBrowser.core' }));
+    onLoad({ filter: /snapshot-js.src.(host\.ts|(actions|dom|fields|refs|snapshot)[/\\])/ }, ({ path }) => ({
+      errors: [{ text: `An add-on must import ${path} by way of core.ts` }],
+    }));
+  },
+};
+for (const addon of filesIn('snapshot-js/src/addons')) {
+  save(addon, `devBrowser.extend(${await expressionOf(addon, [installedCore])})`);
 }

@@ -3,7 +3,7 @@
 /// The extension's files, by name.
 pub const EXTENSION_FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/extension_files.rs"));
 
-/// The bundle of `snapshot-js/src/entries/NAME.ts`: an expression whose value is that file's default export.
+/// The bundle of `NAME.ts` in `snapshot-js/src/entries` or `addons`; see `scripts/bundle.mjs`.
 macro_rules! page_bundle {
     ($name:literal) => {
         include_str!(concat!(env!("OUT_DIR"), "/page/", $name, ".js"))

@@ -3,7 +3,7 @@ import { type Host, held, PageError } from './host.ts';
 
 export type Method = (args: never, host: Host, ...objects: never[]) => unknown;
 
-type Step = { value: unknown } | { error: { code: string; message: string } } | { ask: unknown };
+type Step = { value: unknown } | { error: { code: string; message: string } } | { ask: unknown } | { unknown: object };
 
 /** Questions that the server never answered, because its call was cancelled, are dropped past this number. */
 const MAX_OPEN_QUESTIONS = 64;
@@ -57,6 +57,7 @@ export function converse(methods: Record<string, Method>) {
   return {
     call(name: string, args: string, ...objects: never[]): Promise<string> {
       const steps = new Steps();
+      if (!Object.hasOwn(methods, name)) return Promise.resolve(serialise({ unknown: {} }));
       const run = async () => (methods[name] as Method)(JSON.parse(args) as never, hostFor(steps), ...objects);
       run().then(
         (value) => steps.push({ value: value ?? null }),
@@ -71,6 +72,10 @@ export function converse(methods: Record<string, Method>) {
       questions.delete(ticket);
       question.answer((json ? JSON.parse(json) : objects) as never);
       return question.steps.next();
+    },
+
+    extend(addon: Record<string, Method>): void {
+      Object.assign(methods, addon);
     },
 
     take(index: number): unknown {

@@ -10,8 +10,8 @@ use tokio::time::{Instant, timeout, timeout_at};
 use crate::agent::Call;
 use crate::error::{Code, Result};
 use crate::page::{Milestone, Navigation, Page, Request, State};
-use crate::snapshot;
 use crate::text::{quoted, short_url};
+use crate::{snapshot, tools};
 
 /// How long an action waits for the page load that it began.
 const LOAD_PATIENCE: Duration = Duration::from_secs(20);
@@ -151,7 +151,7 @@ pub(super) async fn describe(call: &Call, page: &Arc<Page>) -> Result<String> {
     let read = async {
         loop {
             let main = page.main_frame();
-            match tokio::try_join!(main.call::<String>("title", ()), snapshot::opening(page)) {
+            match tokio::try_join!(main.call::<String>("title", ()), tools::remarks(call), snapshot::opening(page)) {
                 // A script sent the page on to another one.
                 Err(error) if error.is_document_gone() => {
                     tokio::time::sleep(Duration::from_millis(5)).await;
@@ -165,11 +165,12 @@ pub(super) async fn describe(call: &Call, page: &Arc<Page>) -> Result<String> {
         }
     };
     let is_error_page = page.main_frame().read(|main| main.is_error_page)?;
-    let (title, opening) =
+    let (title, remarks, opening) =
         if is_error_page { None } else { timeout(DESCRIPTION_PATIENCE, read).await.ok().transpose()? }.unwrap_or_else(
             || {
                 (
                     String::new(),
+                    Vec::new(),
                     if is_error_page { "The answer has no content." } else { "The page is too busy to be read." }
                         .into(),
                 )
@@ -182,7 +183,7 @@ pub(super) async fn describe(call: &Call, page: &Arc<Page>) -> Result<String> {
     let mut heading = short_url(&page.url());
     heading.extend(status.map(|status| format!(" (HTTP {status})")));
     heading.extend((!title.is_empty()).then(|| format!(" {}", quoted(&title, 200))));
-    let lines: Vec<_> = [Some(heading), still_loading(page), Some(opening)]
+    let lines: Vec<_> = [Some(heading), still_loading(page), Some(remarks.join("\n")), Some(opening)]
         .into_iter()
         .flatten()
         .filter(|line| !line.is_empty())

@@ -187,6 +187,8 @@ impl<'a> Action<'a> {
         let url = self.page.main_frame().read(|main| main.url.clone())?;
         if url != self.origin.lock().1 {
             lines.insert(0, format!("Now at {}", short_url(&url)));
+            let remarks = self.unless_leaving(&self.page.main_frame(), crate::tools::remarks(self.call)).await?;
+            lines.splice(1..1, remarks.unwrap_or_default());
         }
         lines.extend(self.unfinished());
         Ok((!lines.is_empty()).then(|| lines.join("\n")))

@@ -36,6 +36,7 @@ pub struct Call {
     pub timeout: Duration,
     /// Whether the tool has that argument at all.
     pub has_timeout: bool,
+    pub fails_on_auth_wall: bool,
     bound: Mutex<Option<(String, Arc<Page>)>>,
     clock: Mutex<Clock>,
     committed: AtomicBool,
@@ -54,7 +55,12 @@ const GRACE: Duration = Duration::from_millis(1500);
 const SETUP: Duration = Duration::from_secs(55);
 
 impl Call {
-    pub(super) fn new(agent: Arc<Agent>, progress: Progress, timeout: Option<Duration>) -> Self {
+    pub(super) fn new(
+        agent: Arc<Agent>,
+        progress: Progress,
+        timeout: Option<Duration>,
+        fails_on_auth_wall: bool,
+    ) -> Self {
         let (has_timeout, timeout) = (timeout.is_some(), timeout.unwrap_or(DEFAULT_TIMEOUT));
         let patience = Instant::now() + timeout;
         let clock = Mutex::new(Clock { patience, deadline: patience.max(Instant::now() + SETUP) + GRACE });
@@ -63,6 +69,7 @@ impl Call {
             progress,
             timeout,
             has_timeout,
+            fails_on_auth_wall,
             bound: Mutex::default(),
             clock,
             committed: AtomicBool::new(false),
@@ -70,7 +77,7 @@ impl Call {
     }
 
     /// The timeout counts from when the call first has its page.
-    pub(super) fn bind(&self, name: &str, page: Arc<Page>) {
+    pub fn bind(&self, name: &str, page: Arc<Page>) {
         if self.bound.lock().replace((name.to_owned(), page)).is_none() {
             self.restart_clock();
         }

@@ -10,7 +10,7 @@ use super::{Agent, Call, Progress, Reply};
 use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{DialogAnswer, Page};
 use crate::text::quoted;
-use crate::tools::{Definition, Effect, Invocation, PageUse, Runnable};
+use crate::tools::{self, Definition, Effect, Invocation, PageUse, Runnable};
 
 /// How long a page may ignore a trivial command before a call without a timeout gives up on it.
 const UNRESPONSIVE: Duration = Duration::from_secs(5);
@@ -26,14 +26,19 @@ impl Agent {
         progress: Progress,
     ) -> Result<Reply> {
         let definition = self.options.find(name)?;
-        let Invocation { tool, page_name, timeout } = definition.parse(arguments)?;
+        let Invocation { tool, page_name, timeout, fail_on_auth_wall } = definition.parse(arguments)?;
         self.options.permit(definition.about.name, tool.effect())?;
         let page_name = page_name.or_else(|| self.memory.selected_page.lock().clone());
-        let call = Call::new(self.clone(), progress, timeout);
+        let call =
+            Call::new(self.clone(), progress, timeout, fail_on_auth_wall.unwrap_or(self.options.fail_on_auth_wall));
         let result = tokio::select! {
             biased;
             result = in_turn(definition, &*tool, &call, page_name) => result,
             () = call.expired() => Err(timed_out(&call)),
+        };
+        let result = match result {
+            Err(error) => Err(tools::blame_auth_wall(&call, error).await),
+            done => done,
         };
         let secrets = &self.memory.secrets;
         match result {

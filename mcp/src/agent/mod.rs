@@ -31,6 +31,8 @@ pub struct Agent {
 pub struct Memory {
     pub selected_page: Mutex<Option<String>>,
     pub secrets: Secrets,
+    /// The subfolder of the output folder that `task` chose.
+    pub task: Mutex<Option<String>>,
 }
 
 impl Agent {

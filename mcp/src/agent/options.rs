@@ -20,6 +20,10 @@ pub struct Options {
     /// Refuse to run an agent's code in pages
     #[arg(long, global = true)]
     pub no_eval: bool,
+
+    /// Fail with AUTH_REQUIRED when a call lands on a sign-in wall
+    #[arg(long, global = true)]
+    pub fail_on_auth_wall: bool,
 }
 
 fn group(name: &str) -> Option<Group> {

@@ -37,7 +37,7 @@ pub struct Browser {
     has_asked_for_browser: AtomicBool,
     app: Mutex<String>,
     viewer: Arc<str>,
-    watchers: Watchers,
+    watchers: &'static [Watchers],
     /// With whether it leads to the managed browser.
     connection: Queue<Option<(Arc<Connection>, bool)>>,
     /// The default page name, and the connection that holds it.
@@ -48,7 +48,7 @@ pub struct Browser {
 
 impl Browser {
     /// Connects on first use.
-    pub fn new(launcher: Launcher, app: &str, is_resident: bool, watchers: Watchers) -> Arc<Self> {
+    pub fn new(launcher: Launcher, app: &str, is_resident: bool, watchers: &'static [Watchers]) -> Arc<Self> {
         let viewer =
             format!("v{:x}", std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), std::process::id()));
         Arc::new(Self {
@@ -127,7 +127,9 @@ impl Browser {
         if let Some(options) = options {
             let started = self.ask_relay::<Ignored>("Relay.startManaged", json!({ "options": options })).await;
             // A browser that failed to start is not started again within the call.
-            started.map_err(|error| if error.code == Code::ExtensionDisconnected { error.code.error(error.message) } else { error })?;
+            started.map_err(|error| {
+                if error.code == Code::ExtensionDisconnected { error.code.error(error.message) } else { error }
+            })?;
         }
         self.has_asked_for_browser.store(true, Ordering::Relaxed);
         Ok(())

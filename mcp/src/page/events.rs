@@ -55,7 +55,7 @@ impl Page {
         let auto_attach =
             json!({ "autoAttach": true, "flatten": true, "waitForDebuggerOnStart": true, "filter": filter });
         session.post("Target.setAutoAttach", auto_attach);
-        self.watchers.iter().for_each(|watcher| watcher.session_started(self, session));
+        self.watchers.iter().copied().flatten().for_each(|watcher| watcher.session_started(self, session));
     }
 
     fn load_frame_tree(&self, session: &Session) {
@@ -127,7 +127,7 @@ impl Listener for Page {
             "Page.frameNavigated" => self.commit(session, event),
             _ => self.update(|state| _ = state.follow(session, event, &self.target_id)),
         }
-        self.watchers.iter().for_each(|watcher| watcher.event(&self, session, event));
+        self.watchers.iter().copied().flatten().for_each(|watcher| watcher.event(&self, session, event));
     }
 
     fn ended(self: Arc<Self>, session: &Session) {

@@ -39,7 +39,7 @@ pub struct Page {
     changed: Notify,
     attaching: tokio::sync::Mutex<()>,
     slots: Mutex<HashMap<TypeId, Arc<dyn Any + Send + Sync>>>,
-    watchers: Watchers,
+    watchers: &'static [Watchers],
     this: Weak<Self>,
 }
 
@@ -61,7 +61,7 @@ pub struct State {
 }
 
 impl Page {
-    pub fn new(target_id: String, viewer: Arc<str>, watchers: Watchers) -> Arc<Self> {
+    pub fn new(target_id: String, viewer: Arc<str>, watchers: &'static [Watchers]) -> Arc<Self> {
         Arc::new_cyclic(|this| Self {
             target_id,
             viewer,

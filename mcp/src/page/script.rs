@@ -24,8 +24,16 @@ pub enum Answer {
 #[serde(rename_all = "camelCase")]
 enum Step<T> {
     Value(T),
-    Error { code: Code, message: String },
-    Ask { ticket: u64, question: Value },
+    Error {
+        code: Code,
+        message: String,
+    },
+    Ask {
+        ticket: u64,
+        question: Value,
+    },
+    /// The method belongs to an add-on that this document has not been given yet.
+    Unknown {},
 }
 
 impl Frame {
@@ -41,6 +49,18 @@ impl Frame {
         args: impl Serialize,
         objects: &[String],
     ) -> Result<T> {
+        self.call_addon("", method, args, objects).await
+    }
+
+    /// Calls a method of an add-on (`page_bundle!` of a file in `snapshot-js/src/addons`), loading it on first use.
+    pub async fn call_addon<T: DeserializeOwned>(
+        &self,
+        addon: &str,
+        method: &str,
+        args: impl Serialize,
+        objects: &[String],
+    ) -> Result<T> {
+        let mut addon = Some(addon).filter(|source| !source.is_empty());
         // As a string, since the way to Chrome drops nulls and sorts keys.
         let args = serde_json::to_string(&args).expect("arguments serialise");
         let mut reply = self.invoke("call", [json!(method), json!(args)], objects).await?;
@@ -50,6 +70,15 @@ impl Frame {
             })?;
             reply = match step {
                 Step::Value(value) => return Ok(value),
+                Step::Unknown {} => {
+                    let source = addon.take().ok_or_else(|| {
+                        Code::ScriptError.error(format!("The page script has no {method}. Reload the page."))
+                    })?;
+                    let params =
+                        json!({ "expression": source, "uniqueContextId": self.install_script().await?.unique_id });
+                    self.send::<Evaluation>("Runtime.evaluate", params).await?.into_result()?;
+                    self.invoke("call", [json!(method), json!(args)], objects).await?
+                }
                 Step::Error { code, message } => return Err(code.error(message)),
                 Step::Ask { ticket, question } => match Box::pin(crate::snapshot::answer(self, question)).await? {
                     Answer::Json(value) => {

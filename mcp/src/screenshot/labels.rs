@@ -6,6 +6,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use tokio::time::timeout;
 
+use super::ADDON;
 use crate::error::Result;
 use crate::page::{Frame, Page};
 
@@ -17,7 +18,7 @@ impl Labels {
     /// Frames that are hung or not allowed go without.
     pub async fn draw(page: &Arc<Page>) -> Result<Self> {
         let labels = Self(page.frames());
-        page.main_frame().call::<()>("drawLabels", ()).await?;
+        page.main_frame().call_addon::<()>(ADDON, "drawLabels", (), &[]).await?;
         in_each(labels.0.iter().filter(|frame| !frame.is_main()), "drawLabels").await;
         Ok(labels)
     }
@@ -28,6 +29,7 @@ impl Labels {
 }
 
 async fn in_each(frames: impl Iterator<Item = &Frame>, method: &str) {
-    let calls: Vec<_> = frames.map(|frame| timeout(FRAME_PATIENCE, frame.call::<()>(method, ()))).collect();
+    let calls: Vec<_> =
+        frames.map(|frame| timeout(FRAME_PATIENCE, frame.call_addon::<()>(ADDON, method, (), &[]))).collect();
     join_all(calls).await;
 }

@@ -15,6 +15,7 @@ use crate::agent::Call;
 use crate::error::{Code, Result};
 use crate::page::Page;
 
+const ADDON: &str = crate::assets::page_bundle!("capture");
 /// Chrome's largest surface is 16,384 pixels a side; a taller picture is taken in strips.
 const STRIP_PX: f64 = 8192.0;
 const MAX_WIDTH_PX: f64 = 16_384.0;
@@ -64,13 +65,14 @@ struct Viewport {
 /// Scrolls the target into view and finds it in the main frame's window.
 pub async fn area_of(call: &Call, target: &Target) -> Result<Area> {
     let measure = |element: Element| async move {
-        let mut area: Area = match element.call("boxInView", json!({})).await? {
-            Attempt::Ready(area) => area,
-            waiting => return Ok(waiting),
-        };
+        let mut area: Area =
+            match element.frame.call_addon(ADDON, "boxInView", json!({ "target": element.id }), &[]).await? {
+                Attempt::Ready(area) => area,
+                waiting => return Ok(waiting),
+            };
         let mut frame = element.frame;
         while let Some((parent, owner)) = frame.owner().await? {
-            area = parent.call_with("boxThroughFrame", area, &[owner]).await?;
+            area = parent.call_addon(ADDON, "boxThroughFrame", area, &[owner]).await?;
             frame = parent;
         }
         Ok(if area.width > 0.0 && area.height > 0.0 {

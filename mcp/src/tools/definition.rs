@@ -105,6 +105,7 @@ pub struct Invocation {
     pub tool: Box<dyn Runnable>,
     pub page_name: Option<String>,
     pub timeout: Option<Duration>,
+    pub fail_on_auth_wall: Option<bool>,
 }
 
 const MAX_TIMEOUT_MS: u64 = 3_600_000;
@@ -128,8 +129,13 @@ impl Definition {
         schema::cached(&self.about, self.own_schema)
     }
 
-    pub fn parse(&self, given: Map<String, Value>) -> Result<Invocation> {
+    pub fn parse(&self, mut given: Map<String, Value>) -> Result<Invocation> {
         let bad = |problem: String| Code::BadArgument.error(format!("{}: {problem}.", self.about.name));
+        // Every tool takes it, though only those that load a URL spend tokens on listing it.
+        let fail_on_auth_wall = given
+            .shift_remove("failOnAuthWall")
+            .filter(|flag| !flag.is_null())
+            .map(|flag| flag == true || flag == "true");
         let mut arguments = arguments::conform(given, &self.schema()).map_err(bad)?;
         let page_name = arguments.remove("pageName").and_then(|name| name.as_str().map(str::to_owned));
         let timeout_ms = match arguments.remove("timeoutMs") {
@@ -140,6 +146,6 @@ impl Definition {
             None => self.about.timeout_ms,
         };
         let tool = (self.deserialize)(arguments.into())?;
-        Ok(Invocation { tool, page_name, timeout: timeout_ms.map(Duration::from_millis) })
+        Ok(Invocation { tool, page_name, fail_on_auth_wall, timeout: timeout_ms.map(Duration::from_millis) })
     }
 }

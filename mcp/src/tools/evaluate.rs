@@ -65,7 +65,9 @@ impl Tool for Evaluate {
         call.commit();
         let run = async { to_text(&frame, self.execute(&frame, element.as_deref(), call.patience()).await?).await };
         let text = match timeout_at(call.patience() + STOPPING, run).await {
-            Ok(Err(error)) if error.message.contains("Execution was terminated") => Err(timed_out(call, "was stopped")),
+            Ok(Err(error)) if error.message.starts_with("Chrome refused") && Instant::now() >= call.patience() => {
+                Err(timed_out(call, "was stopped"))
+            }
             Ok(text) => text,
             Err(_) => Err(timed_out(call, "may still be running; goto ends it")),
         };
@@ -79,7 +81,8 @@ impl Tool for Evaluate {
 
 fn timed_out(call: &Call, fate: &str) -> ToolError {
     let waited = call.timeout.as_millis();
-    Code::Timeout.error(format!("The code gave no result in {waited} ms and {fate}. Pass a larger timeoutMs if it needs one."))
+    Code::Timeout
+        .error(format!("The code gave no result in {waited} ms and {fate}. Pass a larger timeoutMs if it needs one."))
 }
 
 impl Evaluate {

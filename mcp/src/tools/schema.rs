@@ -33,6 +33,10 @@ fn with_shared_arguments(mut schema: Value, about: &About) -> Value {
         schema["properties"]["timeoutMs"] =
             json!({ "type": "integer", "description": description, "default": default });
     }
+    if about.page == PageUse::Creates {
+        let description = "Fail with AUTH_REQUIRED on a sign-in wall.";
+        schema["properties"]["failOnAuthWall"] = json!({ "type": "boolean", "description": description });
+    }
     if about.page != PageUse::None {
         let description = "The page to use, instead of the one last opened.";
         schema["properties"]["pageName"] = json!({ "type": "string", "description": description });

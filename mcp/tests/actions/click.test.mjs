@@ -31,7 +31,8 @@ const REACHABLE = {
   'in a same-site frame': gap(2000) + frame(gap(800) + GO, 'border:9px solid;padding:20px', false),
   'in a cross-site frame': gap(2000) + frame(gap(800) + GO, 'margin-left:200px;border:9px solid'),
   'in a scaled frame': frame(`<div style="margin:90px 0 0 200px">${GO}</div>`, 'transform:scale(.5)'),
-  'in a frame within a frame': gap(1500) + frame(`${gap(500)}<iframe src="${site.page(gap(400) + GO)}"></iframe>`, 'width:500px;height:300px'),
+  'in a frame within a frame':
+    gap(1500) + frame(`${gap(500)}<iframe src="${site.page(gap(400) + GO)}"></iframe>`, 'width:500px;height:300px'),
   'in an image map': `<img usemap=#m width=200 height=100 src="data:image/svg+xml,<svg xmlns='http://www.w3.org/2000/svg'/>"><map name=m><area id=go alt=Go coords=150,50,190,90 href=# onclick="hit('go')"></map>`,
 };
 
@@ -45,10 +46,22 @@ for (const [where, body] of Object.entries(REACHABLE)) {
 }
 
 const UNREACHABLE = {
-  'a banner': [`${GO}<div style="position:fixed;inset:0;background:#0008" onclick="hit('cover')"><p>We use cookies</div>`, /covered by .*We use cookies/],
-  'a modal': [`${GO}<dialog id=d aria-label="Sign up">Hello</dialog><script>d.showModal()</script>`, /covered by dialog "Sign up"/],
-  'a cover over its frame': [`${frame(GO)}<div style="position:fixed;inset:0" onclick="hit('cover')">Paywall</div>`, /covered by .*Paywall/],
-  'a cover that comes with the pointer': [`${GO}<div id=c hidden style="position:fixed;inset:0" onclick="hit('cover')">Wait!</div><script>go.onmouseover=()=>c.hidden=false</script>`, /covered by .*Wait!/],
+  'a banner': [
+    `${GO}<div style="position:fixed;inset:0;background:#0008" onclick="hit('cover')"><p>We use cookies</div>`,
+    /covered by .*We use cookies/,
+  ],
+  'a modal': [
+    `${GO}<dialog id=d aria-label="Sign up">Hello</dialog><script>d.showModal()</script>`,
+    /covered by dialog "Sign up"/,
+  ],
+  'a cover over its frame': [
+    `${frame(GO)}<div style="position:fixed;inset:0" onclick="hit('cover')">Paywall</div>`,
+    /covered by .*Paywall/,
+  ],
+  'a cover that comes with the pointer': [
+    `${GO}<div id=c hidden style="position:fixed;inset:0" onclick="hit('cover')">Wait!</div><script>go.onmouseover=()=>c.hidden=false</script>`,
+    /covered by .*Wait!/,
+  ],
   'being disabled': [`<fieldset disabled>${GO}</fieldset>`, /is disabled/],
   'aria-disabled': [`<div id=go role=button aria-disabled=true onclick="hit('go')">Go</div>`, /is disabled/],
   'being hidden': [`<div hidden>${GO}</div>`, /not visible/],
@@ -74,7 +87,11 @@ test('buttons, counts, modifiers and positions reach the page', async () => {
   await agent.call('click', { selector: '#pad', modifiers: ['Shift', 'Alt'] });
   assert.deepEqual(await ask('log.splice(0)'), ['click,0,true,true']);
   await agent.call('click', { selector: '#pad', clickCount: 2 });
-  assert.deepEqual(await ask('log.splice(0)'), ['click,0,false,false', 'click,0,false,false', 'dblclick,0,false,false']);
+  assert.deepEqual(await ask('log.splice(0)'), [
+    'click,0,false,false',
+    'click,0,false,false',
+    'dblclick,0,false,false',
+  ]);
   await agent.call('click', { selector: '#pad', button: 'right' });
   assert.deepEqual(await ask('log.splice(0)'), ['menu', 'auxclick,2,false,false']);
   await agent.call('click', { x: 40, y: 50 });
@@ -84,7 +101,9 @@ test('buttons, counts, modifiers and positions reach the page', async () => {
 
 test('several matches are listed, and nth or a listed ref picks one', async () => {
   const row = (name) => `<tr><td>${name}<td><button onclick="hit('${name}')">Edit</button>`;
-  await open(`<button hidden>Edit</button><table>${['Ada', 'Grace'].map(row).join('')}</table>${frame(`<table>${row('Edsger')}</table>`)}`);
+  await open(
+    `<button hidden>Edit</button><table>${['Ada', 'Grace'].map(row).join('')}</table>${frame(`<table>${row('Edsger')}</table>`)}`,
+  );
   const listed = await agent.refused('click', { name: 'Edit' }, 'AMBIGUOUS');
   assert.match(listed, /3 elements[\s\S]*nth=1: button "Edit" \[ref=e\d+\] in "Grace Edit"/);
   await agent.call('click', { name: 'Edit', nth: 2 });
@@ -96,7 +115,12 @@ test('a name means the exact control before a part of one, and role narrows it',
   await open(`<h1>Save</h1><button onclick="hit('all')">Save all</button><button onclick="hit('one')">Save</button>
     <a href=# onclick="hit('link')">Help</a><button>Help</button><p onclick="hit('text')">Plain   words</p>
     <my-card><template shadowrootmode=open><button onclick="hit('shadow')">In</button></template></my-card>`);
-  for (const target of [{ name: 'save' }, { name: 'Help', role: 'link' }, { name: 'plain words' }, { selector: 'my-card button' }]) {
+  for (const target of [
+    { name: 'save' },
+    { name: 'Help', role: 'link' },
+    { name: 'plain words' },
+    { selector: 'my-card button' },
+  ]) {
     await agent.call('click', target);
   }
   assert.deepEqual(site.hits, ['one', 'link', 'text', 'shadow']);
@@ -104,7 +128,10 @@ test('a name means the exact control before a part of one, and role narrows it',
 
 test('bad targets are named', async () => {
   await open(GO);
-  assert.match(await agent.refused('click', { selector: 'button:has-text("Go")' }, 'BAD_ARGUMENT'), /not a valid CSS selector/);
+  assert.match(
+    await agent.refused('click', { selector: 'button:has-text("Go")' }, 'BAD_ARGUMENT'),
+    /not a valid CSS selector/,
+  );
   assert.match(await agent.refused('click', { selector: '#none', timeoutMs: 100 }, 'NOT_FOUND'), /#none/);
   await agent.refused('click', {}, 'BAD_ARGUMENT');
   await agent.refused('click', { snapshotRef: 'Go' }, 'BAD_ARGUMENT');

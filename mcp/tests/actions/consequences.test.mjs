@@ -6,7 +6,9 @@ import { startStage } from './stage.mjs';
 const { agent, site, open, ask } = await startStage();
 const click = (args) => agent.call('click', { name: 'Go', ...args });
 const page = (handler, rest = '') =>
-  open(`<button id=go>Go</button><p id=out></p>${rest}<script>const show=()=>out.textContent='All '+'done';go.onclick=async()=>{${handler}}</script>`);
+  open(
+    `<button id=go>Go</button><p id=out></p>${rest}<script>const show=()=>out.textContent='All '+'done';go.onclick=async()=>{${handler}}</script>`,
+  );
 
 const RESULTS = {
   'at once': 'show()',
@@ -43,7 +45,10 @@ test('a request that outlasts the wait is named', async () => {
 });
 
 test("the page's own endless requests are neither awaited nor named", async () => {
-  await page('show()', `<script>fetch('/slow?ms=60000'); setInterval(() => fetch('/missing?t=' + Date.now()), 20)</script>`);
+  await page(
+    'show()',
+    `<script>fetch('/slow?ms=60000'); setInterval(() => fetch('/missing?t=' + Date.now()), 20)</script>`,
+  );
   const reply = await click();
   assert.match(reply, /All done/);
   assert.doesNotMatch(reply, /Still pending/);
@@ -59,7 +64,9 @@ test('failed requests and uncaught errors are reported', async () => {
 
 test('a link, a form and a script that navigate reply with the new page', async () => {
   const next = site.page('<title>Next</title><button>Onward</button>');
-  const slow = site.route('/late', (_, response) => setTimeout(() => response.writeHead(302, { location: site.crossSite(next) }).end(), 300));
+  const slow = site.route('/late', (_, response) =>
+    setTimeout(() => response.writeHead(302, { location: site.crossSite(next) }).end(), 300),
+  );
   for (const body of [
     `<a href="${next}">Go</a>`,
     `<form method=post action="${slow}"><button>Go</button></form>`,
@@ -80,7 +87,9 @@ test('a link inside a frame replies with what the frame then shows', async () =>
 });
 
 test('a hash route, the same one twice, a 204, a cancelled and a failed navigation get true replies', async () => {
-  await open(`<a href="#/cart">Go</a><p id=out></p><script>onhashchange = () => out.textContent = 'Your cart'</script>`);
+  await open(
+    `<a href="#/cart">Go</a><p id=out></p><script>onhashchange = () => out.textContent = 'Your cart'</script>`,
+  );
   assert.match(await click(), /Now at .*#\/cart[\s\S]*Your cart/);
   assert.match(await click(), /Nothing changed/);
   await open(`<a href="${site.route('/empty', (_, response) => response.writeHead(204).end())}">Go</a>`);
@@ -96,13 +105,18 @@ test('a download is reported, by attachment or by attribute', async () => {
   const file = site.raw('/file', 'a,b', { 'content-disposition': 'attachment; filename=rows.csv' });
   await open(`<a href="${file}">Go</a>`);
   assert.match(await click(), /Download started: "rows.*csv"/);
-  await page(`Object.assign(document.createElement('a'), { href: URL.createObjectURL(new Blob(['x'])), download: 'made.txt' }).click()`);
+  await page(
+    `Object.assign(document.createElement('a'), { href: URL.createObjectURL(new Blob(['x'])), download: 'made.txt' }).click()`,
+  );
   assert.match(await click(), /Download started: "made.*txt"/);
 });
 
 test('a new tab is named, can be used, and may close itself', async () => {
   const popup = site.page('/receipt', `<button onclick="window.close()">Go</button>`);
-  for (const body of [`<a target=_blank href="${popup}">Go</a>`, `<button onclick="window.open('${popup}')">Go</button>`]) {
+  for (const body of [
+    `<a target=_blank href="${popup}">Go</a>`,
+    `<button onclick="window.open('${popup}')">Go</button>`,
+  ]) {
     await open(body);
     const [, pageName] = (await click()).match(/New tab: pageName "(.+?)" at .*\/receipt/);
     assert.match(await click({ pageName }), /The page closed/);

@@ -49,7 +49,9 @@ test('a dialog from a timer ends a waiting call, and one on load is in the reply
 });
 
 test('a dialog in a cross-site frame is answerable', async () => {
-  await open(`<iframe src="${site.crossSite(site.page(`<button onclick="hit(confirm('Pay?'))">Go</button>`))}"></iframe>`);
+  await open(
+    `<iframe src="${site.crossSite(site.page(`<button onclick="hit(confirm('Pay?'))">Go</button>`))}"></iframe>`,
+  );
   assert.match(await agent.call('click', { name: 'Go' }), /Pay\?/);
   await agent.call('dialog', { action: 'accept' });
   await site.saw('true');
@@ -57,7 +59,9 @@ test('a dialog in a cross-site frame is answerable', async () => {
 
 test('a leave-page dialog keeps the page until it is accepted', async () => {
   const next = site.page('<h1>Elsewhere</h1>');
-  await open(`<input aria-label=Draft><a href="${next}">Leave</a><script>onbeforeunload = e => e.preventDefault()</script>`);
+  await open(
+    `<input aria-label=Draft><a href="${next}">Leave</a><script>onbeforeunload = e => e.preventDefault()</script>`,
+  );
   await agent.call('type', { name: 'Draft', text: 'unsaved' });
   assert.match(await agent.call('goto', { url: next }), /Open dialog: leave-page/);
   await agent.call('dialog', { action: 'dismiss' });

@@ -8,9 +8,19 @@ const refused = (text, code) => agent.refused('type', { selector: '#f', text, ti
 
 test('text in any script arrives whole, and replaces or extends what was there', async () => {
   await open(`<textarea id=f aria-label=Note>old</textarea>`);
-  for (const text of ['日本語', '👩‍👩‍👧 é\u0301 👍', 'שלום', '\tone\n\ntwo\n', `"'\\</script>\`$&`, 'x', 'ab', 'long '.repeat(4000), '']) {
+  for (const text of [
+    '日本語',
+    '👩‍👩‍👧 é\u0301 👍',
+    'שלום',
+    '\tone\n\ntwo\n',
+    `"'\\</script>\`$&`,
+    'x',
+    'ab',
+    'long '.repeat(4000),
+    '',
+  ]) {
     assert.doesNotMatch(await type(text), /not the text given/);
-    assert.equal(await ask('f.value === ' + JSON.stringify(text)), true, text);
+    assert.equal(await ask(`f.value === ${JSON.stringify(text)}`), true, text);
   }
   await type('one\ntwo');
   await type(' three', { clearFirst: false });
@@ -30,13 +40,17 @@ for (const [kind, before, text, after] of [
 }
 
 test('a field that listens to keys gets every one, trusted', async () => {
-  await open(`<input id=f><script>keys = []; f.addEventListener('keydown', e => e.isTrusted && keys.push(e.key + e.keyCode))</script>`);
+  await open(
+    `<input id=f><script>keys = []; f.addEventListener('keydown', e => e.isTrusted && keys.push(e.key + e.keyCode))</script>`,
+  );
   await type('aB1!');
   assert.deepEqual(await ask('keys'), ['a65', 'B66', '149', '!49']);
 });
 
 test('a field that builds its value from keys, and one that drops some, say what they hold', async () => {
-  await open(`<input id=f><script>document.onkeydown = e => { e.preventDefault(); if (/^\\d$/.test(e.key)) f.value += e.key }</script>`);
+  await open(
+    `<input id=f><script>document.onkeydown = e => { e.preventDefault(); if (/^\\d$/.test(e.key)) f.value += e.key }</script>`,
+  );
   assert.match(await type('12ab3'), /holds "123", not the text given/);
   await open('<input id=f type=number>');
   assert.match(await refused('abc', 'NOT_ACTIONABLE'), /holds ""/);
@@ -45,7 +59,10 @@ test('a field that builds its value from keys, and one that drops some, say what
 test('a cut value is reported and never submitted', async () => {
   await open(`<form onsubmit="hit('sent'); return false"><input id=f maxlength=5></form>`);
   assert.match(await type('123456789'), /holds "12345", not the text given \(it takes 5 characters\)/);
-  assert.match(await agent.refused('type', { selector: '#f', text: '987654', submit: true }, 'NOT_ACTIONABLE'), /Not submitted/);
+  assert.match(
+    await agent.refused('type', { selector: '#f', text: '987654', submit: true }, 'NOT_ACTIONABLE'),
+    /Not submitted/,
+  );
   assert.deepEqual(site.hits, []);
 });
 
@@ -60,7 +77,9 @@ test('submit sends a native form once, and a form with a key listener once', asy
 });
 
 test('a field that is replaced on focus gets the text', async () => {
-  await open(`<input id=f onfocus="const next = Object.assign(document.createElement('input'), { id: 'real' }); this.after(next); next.focus(); this.remove()">`);
+  await open(
+    `<input id=f onfocus="const next = Object.assign(document.createElement('input'), { id: 'real' }); this.after(next); next.focus(); this.remove()">`,
+  );
   assert.match(await type('Ada'), /holds "Ada"/);
   assert.equal(await ask('real.value'), 'Ada');
 });
@@ -70,7 +89,9 @@ for (const [how, advance] of [
   ['on a timer', 'setTimeout(() => box.nextElementSibling?.focus())'],
 ]) {
   test(`a code runs through boxes that pass the focus on ${how}`, async () => {
-    await open(`<div id=f>${'<input maxlength=1>'.repeat(4)}</div><script>f.oninput = ({ target: box }) => box.value && ${advance}</script>`);
+    await open(
+      `<div id=f>${'<input maxlength=1>'.repeat(4)}</div><script>f.oninput = ({ target: box }) => box.value && ${advance}</script>`,
+    );
     for (const code of ['4711', '0815']) {
       assert.doesNotMatch(await type(code), /not the text/);
       assert.equal(await ask(`[...f.children].map(box => box.value).join('')`), code);
@@ -89,8 +110,15 @@ test('a field in a cross-site frame gets the keys, not the one that had the focu
 });
 
 test('a password is in no reply, also when the page echoes it or puts it in a URL', async () => {
-  await open(`<form action="${site.page('<h1>In</h1>')}"><input id=f type=password name=pw oninput="out.textContent = 'You typed ' + this.value"></form><p id=out></p>`);
-  const replies = [await type('s3cret pass!'), await agent.call('snapshot'), await agent.call('press', { key: 'Enter' }), await agent.call('pages_list')];
+  await open(
+    `<form action="${site.page('<h1>In</h1>')}"><input id=f type=password name=pw oninput="out.textContent = 'You typed ' + this.value"></form><p id=out></p>`,
+  );
+  const replies = [
+    await type('s3cret pass!'),
+    await agent.call('snapshot'),
+    await agent.call('press', { key: 'Enter' }),
+    await agent.call('pages_list'),
+  ];
   assert.match(replies[0], /holds the 12 characters given/);
   assert.doesNotMatch(replies.join() + agent.stderr, /s3cret/);
   assert.equal(site.requests.findLast(({ url }) => url.search).url.searchParams.get('pw'), 's3cret pass!');
@@ -110,7 +138,9 @@ test('what a person could not type into is refused', async () => {
 });
 
 test('a select takes a label or a value, with one trusted change', async () => {
-  await open(`<select id=f onchange="hit([this.value, event.isTrusted])"><option value=n>Norway<option value=s>Sweden<option value=sp>Spain<option disabled>Mars<option value=j>日本</select>`);
+  await open(
+    `<select id=f onchange="hit([this.value, event.isTrusted])"><option value=n>Norway<option value=s>Sweden<option value=sp>Spain<option disabled>Mars<option value=j>日本</select>`,
+  );
   assert.match(await type('spain'), /holds "Spain"/);
   await type('s');
   await type('Norway');
@@ -131,7 +161,9 @@ test('checkboxes and radio buttons reach the state asked for, or fail', async ()
   await refused('perhaps', 'BAD_ARGUMENT');
   await open(`<input id=f type=checkbox onclick="return false">`);
   assert.match(await refused('true', 'NOT_ACTIONABLE'), /not checked/);
-  await open(`<fieldset id=g><legend>Ship</legend><label><input id=f type=radio name=r checked>Post</label><label><input id=air type=radio name=r>By air</label></fieldset>`);
+  await open(
+    `<fieldset id=g><legend>Ship</legend><label><input id=f type=radio name=r checked>Post</label><label><input id=air type=radio name=r>By air</label></fieldset>`,
+  );
   assert.match(await refused('false', 'NOT_ACTIONABLE'), /cannot be unchecked/);
   await agent.call('type', { selector: '#g', text: 'by air' });
   assert.equal(await ask('air.checked'), true);
@@ -160,7 +192,8 @@ for (const [attributes, text, value] of [
 
 test('a date that could be two, or is none, is refused and the field kept', async () => {
   await open('<input id=f type=date value=2027-01-01>');
-  for (const text of ['01/02/2027', '2027-02-30', '30 February 2027']) assert.match(await refused(text, 'BAD_ARGUMENT'), /YYYY-MM-DD/);
+  for (const text of ['01/02/2027', '2027-02-30', '30 February 2027'])
+    assert.match(await refused(text, 'BAD_ARGUMENT'), /YYYY-MM-DD/);
   assert.equal(await ask('f.value'), '2027-01-01');
 });
 
@@ -169,10 +202,16 @@ test('fill_form fills in order, waits for dependent fields, and says how far it 
     <label>Name * <input name=n></label><label><input type=checkbox name=c>Gift</label>
     <label>Country <select name=k onchange="fetch('/slow?ms=100').then(r => r.text()).then(() => city.add(new Option('Oslo')))"><option><option>Norway</select></label>
     <label>City <select id=city name=t><option></select></label><label>Note <input name=m></label><button>Send</button></form>`);
-  const fields = Object.entries({ Name: 'Ada', Gift: true, Country: 'Norway', City: 'Oslo', Note: 7 }).map(([name, value]) => ({ name, value }));
+  const fields = Object.entries({ Name: 'Ada', Gift: true, Country: 'Norway', City: 'Oslo', Note: 7 }).map(
+    ([name, value]) => ({ name, value }),
+  );
   await agent.call('fill_form', { fields, submit: true });
   await site.saw('n=Ada&c=on&k=Norway&t=Oslo&m=7');
-  const failing = [{ name: 'Name', value: 'Grace' }, { name: 'Phone', value: '1' }, { name: 'Note', value: 'never' }];
+  const failing = [
+    { name: 'Name', value: 'Grace' },
+    { name: 'Phone', value: '1' },
+    { name: 'Note', value: 'never' },
+  ];
   const error = await agent.refused('fill_form', { fields: failing, timeoutMs: 200 }, 'NOT_FOUND');
   assert.match(error, /Field 2 of 3: .*Phone[\s\S]*Done before it:\ntextbox "Name.*holds "Grace"/);
   assert.equal(await ask('document.forms[0].m.value'), '7');

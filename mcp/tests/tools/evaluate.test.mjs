@@ -46,7 +46,11 @@ test("a node is its HTML, and a target is `element` in its frame's own world", a
 
 test('it works under a strict policy and with the built-ins replaced', async () => {
   const body = '<script>JSON.stringify = Array.prototype.map = () => { throw 1 }; window.Promise = null</script>';
-  await agent.call('goto', { url: site.page('/strict', body, { 'content-security-policy': "script-src 'unsafe-inline'; require-trusted-types-for 'script'" }) });
+  await agent.call('goto', {
+    url: site.page('/strict', body, {
+      'content-security-policy': "script-src 'unsafe-inline'; require-trusted-types-for 'script'",
+    }),
+  });
   assert.deepEqual(await ask('({ list: [1, await 2] })'), { list: [1, 2] });
 });
 
@@ -65,7 +69,10 @@ test('wait_for_selector waits for each state, a text and a URL', async () => {
   const after = (code) => evaluate(`setTimeout(() => { ${code} }, 150)`);
   const wait = (args) => agent.call('wait_for_selector', args);
   await wait({ selector: '#p', state: 'attached' });
-  assert.match(await agent.refused('wait_for_selector', { selector: '#p', timeoutMs: 100 }, 'TIMEOUT'), /there but hidden/);
+  assert.match(
+    await agent.refused('wait_for_selector', { selector: '#p', timeoutMs: 100 }, 'TIMEOUT'),
+    /there but hidden/,
+  );
   await after('p.hidden = false');
   await wait({ text: 'later ON' });
   assert.equal(await ask('p.hidden'), false);

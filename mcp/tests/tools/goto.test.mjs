@@ -30,7 +30,9 @@ test('URLs without a scheme, paths, history and reload', async () => {
 });
 
 test('a hash route loads, twice the same too, and back undoes it', async () => {
-  const url = site.page(`<p id=out></p><script>onhashchange = () => out.textContent = 'View ' + location.hash.slice(1)</script>`);
+  const url = site.page(
+    `<p id=out></p><script>onhashchange = () => out.textContent = 'View ' + location.hash.slice(1)</script>`,
+  );
   await goto(url);
   for (const _ of [1, 2]) assert.match(await goto(`${url}#cart`), /#cart[\s\S]*View cart/);
   assert.equal((await goto('back')).split(' ')[0], url);
@@ -42,7 +44,12 @@ test('a page that a script sends on is followed', async () => {
 });
 
 test('an app that loads its data is shown with it', async () => {
-  assert.match(await open(`<script>fetch('/slow?ms=150').then(r => r.text()).then(() => document.body.append('Inbox', ' (3)'))</script>`), /Inbox \(3\)/);
+  assert.match(
+    await open(
+      `<script>fetch('/slow?ms=150').then(r => r.text()).then(() => document.body.append('Inbox', ' (3)'))</script>`,
+    ),
+    /Inbox \(3\)/,
+  );
 });
 
 test('a 204 and an attachment leave the page where it was', async () => {
@@ -54,10 +61,14 @@ test('a 204 and an attachment leave the page where it was', async () => {
 });
 
 test('failures name their cause', async () => {
-  assert.match(await agent.refused('goto', { url: `localhost:${await freePort()}` }, 'NAVIGATION_FAILED'), /CONNECTION_REFUSED.*start the server/);
+  assert.match(
+    await agent.refused('goto', { url: `localhost:${await freePort()}` }, 'NAVIGATION_FAILED'),
+    /CONNECTION_REFUSED.*start the server/,
+  );
   assert.match(await agent.refused('goto', { url: 'not a url' }, 'BAD_ARGUMENT'), /not a URL/);
   assert.match(await agent.refused('goto', { url: 'shop.test' }, 'SITE_NOT_ALLOWED'), /shop\.test/);
-  for (const url of ['file:///tmp', 'chrome://settings', 'javascript:hit(1)']) await agent.refused('goto', { url }, 'NOT_PERMITTED');
+  for (const url of ['file:///tmp', 'chrome://settings', 'javascript:hit(1)'])
+    await agent.refused('goto', { url }, 'NOT_PERMITTED');
   assert.match(await open('<h1>Fine</h1>'), /Fine/);
 });
 
@@ -75,13 +86,17 @@ test('an image that never ends is named, and fails only a wait that was asked fo
 });
 
 test('networkidle includes a request that starts after load', async () => {
-  const url = site.page(`<script>onload = () => setTimeout(() => fetch('/slow?ms=600').then(r => r.text()).then(() => window.late = true), 200)</script>`);
+  const url = site.page(
+    `<script>onload = () => setTimeout(() => fetch('/slow?ms=600').then(r => r.text()).then(() => window.late = true), 200)</script>`,
+  );
   await goto(url, { waitUntil: 'networkidle' });
   assert.equal(await ask('window.late'), true);
 });
 
 test('an HTTP login prompt gives a prompt answer, and the next goto works', async () => {
-  const url = site.route('/private', (_, response) => response.writeHead(401, { 'www-authenticate': 'Basic realm=x' }).end('Denied'));
+  const url = site.route('/private', (_, response) =>
+    response.writeHead(401, { 'www-authenticate': 'Basic realm=x' }).end('Denied'),
+  );
   await agent.refused('goto', { url, timeoutMs: 20_000 }, 'AUTH_REQUIRED');
   assert.match(await open('<h1>Fine</h1>'), /Fine/);
 });

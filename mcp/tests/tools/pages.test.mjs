@@ -40,7 +40,8 @@ test('page_open selects a page and finds it again; forgetting the name keeps the
   assert.match(await agent.refused('snapshot', {}, 'NOT_FOUND'), /oc-my-project/);
   site.hits.length = 0;
   await site.saw('alive');
-  for (const name of ['', 'x'.repeat(100_000)]) assert((await agent.refused('page_open', { name }, 'BAD_ARGUMENT')).length < 400);
+  for (const name of ['', 'x'.repeat(100_000)])
+    assert((await agent.refused('page_open', { name }, 'BAD_ARGUMENT')).length < 400);
 });
 
 test('a closed page says so until goto opens it again', async () => {
@@ -49,7 +50,9 @@ test('a closed page says so until goto opens it again', async () => {
   await cdp.send('Target.closeTarget', { targetId });
   await until('the tab to close', async () => !(await names()).includes('gone'));
   await agent.refused('click', { selector: 'a' }, 'PAGE_CLOSED');
-  await agent.call('goto', { url: site.page(`<button>Edit</button><script>onbeforeunload = e => e.preventDefault()</script>`) });
+  await agent.call('goto', {
+    url: site.page(`<button>Edit</button><script>onbeforeunload = e => e.preventDefault()</script>`),
+  });
   await agent.call('click', { name: 'Edit' });
   await agent.call('page_close');
   assert(!(await names()).includes('gone'));
@@ -57,7 +60,10 @@ test('a closed page says so until goto opens it again', async () => {
 
 test('parallel calls keep to their pages, and to their order on one page', async () => {
   const pages = ['a', 'b', 'c'];
-  const form = (name) => site.page(`<input aria-label=Who><button onclick="hit('${name}:' + document.querySelector('input').value)">Send</button>`);
+  const form = (name) =>
+    site.page(
+      `<input aria-label=Who><button onclick="hit('${name}:' + document.querySelector('input').value)">Send</button>`,
+    );
   const calls = pages.flatMap((pageName) => [
     agent.call('goto', { pageName, url: form(pageName) }),
     agent.call('type', { pageName, name: 'Who', text: `for ${pageName}` }),
@@ -72,7 +78,9 @@ test('a cancelled call frees its page, and a long one reports progress', async (
   const cancel = new AbortController();
   const messages = [];
   const onprogress = ({ message }) => messages.push(message) && cancel.abort();
-  await assert.rejects(agent.call('click', { selector: '#late', timeoutMs: 600_000 }, { signal: cancel.signal, onprogress }));
+  await assert.rejects(
+    agent.call('click', { selector: '#late', timeoutMs: 600_000 }, { signal: cancel.signal, onprogress }),
+  );
   assert.deepEqual(messages, ['Waiting for the target']);
   assert.equal(await agent.call('evaluate', { code: '1' }), '1');
 });

@@ -19,7 +19,8 @@ function wire() {
     send({ id: 1, method, params });
     return JSON.parse((await lines.next()).value);
   };
-  const initialize = (protocolVersion) => ask('initialize', { protocolVersion, capabilities: {}, clientInfo: { name: 'wire', version: '1' } });
+  const initialize = (protocolVersion) =>
+    ask('initialize', { protocolVersion, capabilities: {}, clientInfo: { name: 'wire', version: '1' } });
   return { server, send, ask, initialize };
 }
 
@@ -35,7 +36,10 @@ for (const revision of ['2024-11-05', '2025-03-26', '2025-06-18', '2025-11-25'])
 }
 
 test('revision 2026-07-28 needs no initialize', async () => {
-  const _meta = { 'io.modelcontextprotocol/protocolVersion': '2026-07-28', 'io.modelcontextprotocol/clientCapabilities': {} };
+  const _meta = {
+    'io.modelcontextprotocol/protocolVersion': '2026-07-28',
+    'io.modelcontextprotocol/clientCapabilities': {},
+  };
   const { result } = await wire().ask('tools/call', { name: 'dev_browser_relay_status', _meta });
   assert.match(result.content[0].text, /^\[RELAY_UNREACHABLE\]/);
 });
@@ -63,17 +67,25 @@ test('schemas are plain enough for every model API, and annotations are honest',
   for (const { name, inputSchema } of tools) {
     assert(`dev-browser-mcp_${name}`.length <= 64);
     assert.equal(inputSchema.type, 'object');
-    assert.doesNotMatch(JSON.stringify(inputSchema), /"\$|"(one|any|all)Of"|"null"|null[,\]]|"format":"|"type":\[|:true/, name);
+    assert.doesNotMatch(
+      JSON.stringify(inputSchema),
+      /"\$|"(one|any|all)Of"|"null"|null[,\]]|"format":"|"type":\[|:true/,
+      name,
+    );
   }
   const hints = (name) => tools.find((tool) => tool.name === `dev_browser_${name}`).annotations;
   assert.deepEqual(hints('snapshot'), { readOnlyHint: true, destructiveHint: false });
   assert.deepEqual(hints('goto'), { readOnlyHint: false, destructiveHint: false });
-  for (const name of ['click', 'type', 'evaluate']) assert.deepEqual(hints(name), { readOnlyHint: false, destructiveHint: true });
+  for (const name of ['click', 'type', 'evaluate'])
+    assert.deepEqual(hints(name), { readOnlyHint: false, destructiveHint: true });
 });
 
 test('the catalogue stays within its token budget', async () => {
   const encoding = getEncoding('o200k_base');
-  const tokens = (tools) => encoding.encode(JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema })))).length;
+  const tokens = (tools) =>
+    encoding.encode(
+      JSON.stringify(tools.map(({ name, description, inputSchema }) => ({ name, description, inputSchema }))),
+    ).length;
   const [core, standard] = [tokens(await list('--tools', 'core')), tokens(await list())];
   assert(core <= 1600, `core costs ${core} tokens`);
   assert(standard <= 3500, `the default group costs ${standard} tokens`);

@@ -23,7 +23,8 @@ async function shoot(args) {
 }
 
 const colour = ({ data, width }, x, y) => [...data.subarray((y * width + x) * 4, (y * width + x) * 4 + 3)].join();
-const isAll = (image, wanted) => [2, image.width - 3].every((x) => [2, image.height - 3].every((y) => colour(image, x, y) === wanted));
+const isAll = (image, wanted) =>
+  [2, image.width - 3].every((x) => [2, image.height - 3].every((y) => colour(image, x, y) === wanted));
 
 test('the window of a background tab, as it is now, saved in a folder that git ignores', async () => {
   await open('<body style="background:red">');
@@ -45,7 +46,8 @@ test('an element, wherever it is and at any zoom', async () => {
     assert(isAll(file, RED));
   }
   await open(`${tall}<div style="margin-left:99px">${BOX}</div>${tall}`);
-  const zoom = (factor) => browser.inWorker(`chrome.tabs.query({}).then(tabs => chrome.tabs.setZoom(tabs.at(-1).id, ${factor}))`);
+  const zoom = (factor) =>
+    browser.inWorker(`chrome.tabs.query({}).then(tabs => chrome.tabs.setZoom(tabs.at(-1).id, ${factor}))`);
   await zoom(1.5);
   await agent.call('evaluate', { code: 'while (devicePixelRatio !== 3) await new Promise(requestAnimationFrame)' });
   const { file } = await shoot({ selector: '#box' });
@@ -59,12 +61,20 @@ test('an element, wherever it is and at any zoom', async () => {
 });
 
 test('a page of 20,000 px at scale 2 is whole in the file and within the limit inline', async () => {
-  await open('<body style="margin:0"><div style="height:19900px;background:linear-gradient(red 100px,white 0)"></div><div style="height:100px;background:green"></div>');
+  await open(
+    '<body style="margin:0"><div style="height:19900px;background:linear-gradient(red 100px,white 0)"></div><div style="height:100px;background:green"></div>',
+  );
   const { file, inline, text } = await shoot({ fullPage: true });
   assert.equal(file.height, 40_000);
-  assert.deepEqual([100, 20_000, 39_900].map((y) => colour(file, 50, y)), [RED, WHITE, GREEN]);
+  assert.deepEqual(
+    [100, 20_000, 39_900].map((y) => colour(file, 50, y)),
+    [RED, WHITE, GREEN],
+  );
   assert.equal(inline.height, 2000);
-  assert.deepEqual([2, 1997].map((y) => colour(inline, 5, y)), [RED, GREEN]);
+  assert.deepEqual(
+    [2, 1997].map((y) => colour(inline, 5, y)),
+    [RED, GREEN],
+  );
   assert(text.length < 300);
 });
 
@@ -84,7 +94,8 @@ test('JPEG, a chosen name, no file, and names that would leave the folder', asyn
   assert.equal(file.readUInt16BE(0), 0xffd8);
   const before = readdirSync(folder);
   assert.equal((await shoot({ saveToFile: false })).path, undefined);
-  for (const output of ['../out.png', join(machine.cwd, 'out.png')]) await agent.refused('screenshot', { output }, 'NOT_PERMITTED');
+  for (const output of ['../out.png', join(machine.cwd, 'out.png')])
+    await agent.refused('screenshot', { output }, 'NOT_PERMITTED');
   assert.deepEqual(readdirSync(folder), before);
   assert(!existsSync(join(machine.cwd, 'out.png')));
   await agent.refused('screenshot', { scale: 99 }, 'BAD_ARGUMENT');

@@ -2,7 +2,6 @@ import { withoutSecrets } from '../dom/secrets.ts';
 import { isShown } from '../dom/visibility.ts';
 import { type Host, held } from '../host.ts';
 import { aim, aimAtPoint, aimThroughFrame, windowSize } from './aim.ts';
-import { boxInView, boxThroughFrame, drawLabels, removeLabels } from './capture.ts';
 import { focus, whereIsFocus } from './focus.ts';
 import { pressVerdict } from './guard.ts';
 import { type ElementId, elementOf } from './handles.ts';
@@ -17,16 +16,12 @@ export const actionMethods = {
   aimThroughFrame,
   awaitTransitions,
   beginAction,
-  boxInView,
-  boxThroughFrame,
   describeInPlace,
-  drawLabels,
   endAction,
   focus,
   nextChange,
   painted,
   pressVerdict,
-  removeLabels,
   reveal,
   scroll,
   scrollPosition,

@@ -1,9 +1,12 @@
 // The page script. Installed once per document, in a world that the page's own code cannot reach.
 import { actionMethods } from '../actions/index.ts';
+import { authMethods } from '../auth/index.ts';
 import { converse } from '../conversation.ts';
+import * as core from '../core.ts';
 import { fieldMethods } from '../fields/index.ts';
 import { snapshotMethods } from '../snapshot/index.ts';
 
-Object.assign(globalThis, { devBrowser: converse({ ...snapshotMethods, ...actionMethods, ...fieldMethods }) });
+const entries = converse({ ...snapshotMethods, ...actionMethods, ...fieldMethods, ...authMethods });
+Object.assign(globalThis, { devBrowser: { ...entries, core } });
 
 export default undefined;

@@ -1,12 +1,17 @@
 // What a screenshot needs from the page: where things are, and refs drawn over them.
 
-import { isShown } from '../dom/visibility.ts';
-import type { Host } from '../host.ts';
-import { describe, refsInView } from '../refs/index.ts';
-import { outOfFrame } from './aim.ts';
-import { type Attempt, type ElementId, elementOf } from './handles.ts';
-import { boxesOf } from './hit-test.ts';
-import { painted } from './timing.ts';
+import {
+  type Attempt,
+  boxesOf,
+  describe,
+  type ElementId,
+  elementOf,
+  type Host,
+  isShown,
+  outOfFrame,
+  painted,
+  refsInView,
+} from '../core.ts';
 
 interface Box {
   x: number;
@@ -25,7 +30,7 @@ async function show(element: Element): Promise<void> {
   if (window !== top || JSON.stringify(element.getBoundingClientRect()) !== before) await painted();
 }
 
-export async function boxInView({ target }: { target: ElementId }, host: Host): Promise<Attempt<Box>> {
+async function boxInView({ target }: { target: ElementId }, host: Host): Promise<Attempt<Box>> {
   const element = await elementOf(target, host);
   if (isShown(element)) await show(element);
   const boxes = isShown(element) ? boxesOf(element) : [];
@@ -38,7 +43,7 @@ export async function boxInView({ target }: { target: ElementId }, host: Host): 
 }
 
 /** The part of a box in the frame that `owner` shows which can be seen, in this frame's terms. */
-export function boxThroughFrame({ x, y, width, height }: Box, _: Host, owner: HTMLElement): Box {
+function boxThroughFrame({ x, y, width, height }: Box, _: Host, owner: HTMLElement): Box {
   const start = outOfFrame(owner, { x: Math.max(x, 0), y: Math.max(y, 0) });
   const end = outOfFrame(owner, {
     x: Math.min(x + width, owner.clientWidth),
@@ -55,7 +60,7 @@ const LABELS_LIFE_MS = 30_000;
 
 let layer: HTMLElement | undefined;
 
-export async function drawLabels(_: unknown, host: Host): Promise<void> {
+async function drawLabels(_: unknown, host: Host): Promise<void> {
   removeLabels();
   const refs = await refsInView(host);
   const drawn = document.createElement('div');
@@ -81,7 +86,9 @@ export async function drawLabels(_: unknown, host: Host): Promise<void> {
   if (window !== top) await painted();
 }
 
-export function removeLabels(): void {
+function removeLabels(): void {
   layer?.remove();
   layer = undefined;
 }
+
+export default { boxInView, boxThroughFrame, drawLabels, removeLabels };

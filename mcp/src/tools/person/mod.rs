@@ -1,0 +1,5 @@
+//! The tools that involve the person whose browser it is.
+
+use super::Definition;
+
+pub const TOOLS: &[Definition] = &[];
