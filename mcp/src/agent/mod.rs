@@ -24,6 +24,8 @@ pub struct Agent {
     pub options: Options,
     pub workspace: Workspace,
     pub memory: Arc<Memory>,
+    /// It calls from another machine, and gets no local file.
+    pub is_remote: bool,
 }
 
 /// What carries over from one call to the next, and from one subcommand to the next.

@@ -1,5 +1,7 @@
 //! The flags that say which tools may run.
 
+use std::path::PathBuf;
+
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Code, Result};
@@ -21,9 +23,24 @@ pub struct Options {
     #[arg(long, global = true)]
     pub no_eval: bool,
 
+    /// Show cookie values and Authorization, Cookie and Set-Cookie headers
+    #[arg(long, global = true)]
+    pub enable_cookie_values: bool,
+
+    /// A folder to upload from, besides the workspace. May be repeated
+    #[arg(long, global = true, value_name = "DIR", value_parser = folder)]
+    pub uploads_dir: Vec<PathBuf>,
+
     /// Fail with AUTH_REQUIRED when a call lands on a sign-in wall
     #[arg(long, global = true)]
     pub fail_on_auth_wall: bool,
+}
+
+fn folder(given: &str) -> Result<PathBuf, String> {
+    // MCP hosts start no shell, so nobody else expands the tilde.
+    let in_home = given.strip_prefix("~/").zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
+    let path = dunce::canonicalize(in_home.unwrap_or_else(|| given.into())).map_err(|error| error.to_string())?;
+    if path.is_dir() { Ok(path) } else { Err("it is not a folder".into()) }
 }
 
 fn group(name: &str) -> Option<Group> {

@@ -95,6 +95,12 @@ impl Host {
             .or_insert_with(|| Browser::new(launcher.clone(), APP, true, WATCHERS))
             .clone();
         browser.set_launcher(launcher);
-        Ok(Arc::new(Agent { browser, options: request.options.clone(), workspace, memory: folder.memory.clone() }))
+        Ok(Arc::new(Agent {
+            browser,
+            options: request.options.clone(),
+            workspace,
+            memory: folder.memory.clone(),
+            is_remote: false,
+        }))
     }
 }

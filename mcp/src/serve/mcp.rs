@@ -47,7 +47,7 @@ impl Server {
             let folder = root(context).await.or_else(|| std::env::current_dir().ok()).unwrap_or_else(|| "/".into());
             let workspace = Workspace::new(&folder, self.settings.home()?.path());
             let (browser, options) = (self.browser.clone(), self.options.clone());
-            Ok(Arc::new(Agent { browser, options, workspace, memory: Arc::default() }))
+            Ok(Arc::new(Agent { browser, options, workspace, memory: Arc::default(), is_remote: false }))
         };
         self.agent.get_or_try_init(create).await
     }
