@@ -3,7 +3,7 @@ import { Fault, messageOf } from '../link/faults.ts';
 import { navigated } from '../tabs/opening.ts';
 
 const DEBUGGABLE = /^(https?:|data:|blob:(https?:|null)|about:blank)/;
-const FOREIGN_FRAME = 'chrome-extension:// URL of different extension';
+export const FOREIGN_FRAME = 'chrome-extension:// URL of different extension';
 /** To this extension: Chrome refuses a detach, too, while the tab shows a security warning. */
 const STILL_ATTACHED = 'Another debugger is already attached';
 
@@ -15,20 +15,23 @@ export async function connect(tabId: number, { url, pendingUrl, discarded }: chr
     );
   }
   if (discarded) await navigated(tabId, () => chrome.tabs.reload(tabId));
-  try {
-    await chrome.debugger.attach({ tabId }, '1.3');
-  } catch (error) {
-    if (messageOf(error).includes(FOREIGN_FRAME)) {
-      // Password managers add such frames, and Chrome lets no other extension debug a page that has one.
-      const target = { tabId, allFrames: true };
-      await chrome.scripting.executeScript({ target, func: removeExtensionFrames, injectImmediately: true });
-    } else if (messageOf(error).includes(STILL_ATTACHED)) {
-      await chrome.debugger.detach({ tabId });
-    } else {
-      throw error;
-    }
-    await chrome.debugger.attach({ tabId }, '1.3');
-  }
+  const attach = () => chrome.debugger.attach({ tabId }, '1.3');
+  const retryAfter = (cause: string, remedy: () => Promise<unknown>) => async (error: unknown) => {
+    if (!messageOf(error).includes(cause)) throw error;
+    await remedy();
+    await attach();
+  };
+  await attach()
+    .catch(retryAfter(FOREIGN_FRAME, () => removeForeignFrames(tabId)))
+    .catch(retryAfter(STILL_ATTACHED, () => chrome.debugger.detach({ tabId })));
+}
+
+/** Password managers add such frames, and Chrome lets no other extension debug a page that has one. */
+export async function removeForeignFrames(tabId: number): Promise<void> {
+  const target = { tabId, allFrames: true };
+  await chrome.scripting
+    .executeScript({ target, func: removeExtensionFrames, injectImmediately: true })
+    .catch(() => {});
 }
 
 /** Runs in the page. */

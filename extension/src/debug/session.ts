@@ -2,7 +2,8 @@
 import { Fault, pageClosed, SECURITY_WARNING } from '../link/faults.ts';
 import type { Link } from '../link/link.ts';
 import type { Params, TabCommand } from '../link/protocol.ts';
-import { showBlank } from '../tabs/opening.ts';
+import { navigated, showBlank } from '../tabs/opening.ts';
+import { FOREIGN_FRAME, removeForeignFrames } from './connect.ts';
 import { Painter } from './painter.ts';
 import { prepared } from './parameters.ts';
 
@@ -13,7 +14,7 @@ export class Session {
   readonly since = performance.now();
   /** Why Chrome ended it. Commands that were cut off get this answer. */
   readonly ending = Promise.withResolvers<Fault>();
-  /** Commands that wait for the first paint, and all behind them. */
+  /** Commands that cannot work yet, and all behind them. */
   held: TabCommand[] = [];
   /** Scripts to remove if the tab cannot be let go. */
   readonly scripts: Params[] = [];
@@ -21,6 +22,11 @@ export class Session {
   /** Counted for each frame or worker, since one that goes away never answers. */
   private readonly inFlight = new Map<string | undefined, number>();
   private ended = false;
+  /** Whether the tab had a renderer when this began. */
+  private renderer: 'unknown' | 'there' | 'gone' = 'unknown';
+  private readonly probed: Promise<void>;
+  /** The set-up that waits for a renderer. */
+  private readonly deferred: TabCommand[] = [];
 
   constructor(
     private readonly tabId: number,
@@ -28,28 +34,33 @@ export class Session {
   ) {
     const isBusy = () => [...this.inFlight.values()].some((count) => count > 0);
     this.painter = new Painter((method, params) => tell(tabId, method, params), isBusy);
+    // Chrome reports an earlier crash before it answers this.
+    const answered = chrome.debugger.sendCommand({ tabId }, 'Inspector.enable').catch(() => {});
+    this.probed = answered.then(() => {
+      if (this.renderer === 'unknown') this.renderer = 'there';
+    });
   }
 
   run(command: TabCommand): void {
     this.painter.wake();
-    if (this.held.length > 0) {
-      this.held.push(command);
-    } else if (
-      !this.painter.painted &&
-      command.method.startsWith('Input.') &&
-      !command.method.startsWith('Input.set')
-    ) {
-      this.held.push(command);
-      this.painter.whenPainted().then(() => {
-        if (!this.ended) for (const waiting of this.held.splice(0)) this.run(waiting);
-      });
-    } else {
-      this.dispatch(command);
+    const obstacle = this.held.length === 0 && this.obstacleTo(command);
+    if (!obstacle && this.held.length === 0) {
+      if (this.renderer === 'gone' && SETS_UP.test(command.method)) this.deferred.push(command);
+      else this.dispatch(command);
+      return;
     }
+    this.held.push(command);
+    if (obstacle) this.resumeAfter(obstacle);
   }
 
   event(sessionId: string | undefined, method: string, params: Params): void {
     if (!sessionId && !this.painter.observe(method, params)) return;
+    if (!sessionId && method === 'Inspector.targetCrashed' && this.renderer === 'unknown') this.renderer = 'gone';
+    if (!sessionId && method === 'Inspector.targetReloadedAfterCrash' && this.renderer === 'gone') {
+      // The user reloaded it.
+      this.renderer = 'there';
+      for (const command of this.deferred.splice(0)) this.dispatch(command);
+    }
     if (method === 'Target.detachedFromTarget') this.inFlight.delete(params.sessionId as string);
     this.link.send({ tab: this.tabId, sessionId, method, params });
   }
@@ -58,6 +69,28 @@ export class Session {
     this.ended = true;
     this.ending.resolve(cause);
     this.painter.dispose();
+  }
+
+  private async resumeAfter(obstacle: Promise<unknown>): Promise<void> {
+    await obstacle;
+    // Ids rise in the order of sending, which a refused command has dropped out of.
+    if (!this.ended) for (const waiting of this.held.splice(0).sort((a, b) => a.id - b.id)) this.run(waiting);
+  }
+
+  /** What must happen before this command can work. */
+  private obstacleTo({ method }: TabCommand): Promise<unknown> | undefined {
+    if (this.renderer === 'unknown') return this.probed;
+    if (!this.painter.painted && /^Input\.(?!set)/.test(method)) return this.painter.whenPainted();
+    if (this.renderer === 'there' || !/^Page\.(navigate|reload)/.test(method)) return undefined;
+    // A session that began on a crashed tab can be set up only once there is a renderer, so one is started first.
+    this.renderer = 'there';
+    const { tabId } = this;
+    const started = method === 'Page.reload' ? navigated(tabId, () => chrome.tabs.reload(tabId)) : showBlank(tabId);
+    const setUp = () => {
+      for (const command of this.deferred.splice(0)) this.dispatch(command);
+      return chrome.debugger.sendCommand({ tabId }, 'Page.getFrameTree');
+    };
+    return started.then(setUp).catch(() => {});
   }
 
   private dispatch(command: TabCommand): void {
@@ -87,9 +120,9 @@ export class Session {
     const [mayRetry, again] = [!this.ended && !('retried' in command), { ...command, retried: true }];
     if (DETACHED.test(message)) {
       this.ending.promise.then((cause) => this.link.fail(command.id, cause));
-    } else if (mayRetry && message.includes('Target crashed') && SETS_UP.test(command.method)) {
-      // What was sent to a crashed tab fails as its next renderer starts, just in time to be sent to that one.
-      this.dispatch(again);
+    } else if (mayRetry && message.includes(FOREIGN_FRAME)) {
+      if (!this.held.some((waiting) => 'retried' in waiting)) this.resumeAfter(removeForeignFrames(this.tabId));
+      this.held.push(again);
     } else if (mayRetry && message.startsWith(SECURITY_WARNING) && command.method === 'Page.navigate') {
       showBlank(this.tabId).then(
         () => this.dispatch(again),

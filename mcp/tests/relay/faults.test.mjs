@@ -112,7 +112,8 @@ test("another extension's frame goes unnoticed", async (t) => {
   await page.evaluate(
     (src) => {
       const shadow = document.body.appendChild(document.createElement('div')).attachShadow({ mode: 'closed' });
-      window.menu = shadow.appendChild(Object.assign(document.createElement('iframe'), { src }));
+      window.menu = shadow.appendChild(document.createElement('iframe'));
+      fetch('/slow?ms=300').then(() => Object.assign(menu, { src }));
     },
     `chrome-extension://${extensionId(manager)}/menu.html`,
   );

@@ -161,7 +161,7 @@ test('service workers and shared workers hang nobody', async (t) => {
   const script = { 'content-type': 'text/javascript' };
   site.raw(
     '/sw/sw.js',
-    `onactivate = () => clients.claim(); onfetch = (e) => e.request.url.endsWith('/ask') && e.respondWith(new Response('sw'))`,
+    `onactivate = () => clients.claim(); onfetch = (e) => void (e.request.url.endsWith('/ask') && e.respondWith(new Response('sw')))`,
     script,
   );
   site.raw('/shared.js', `onconnect = ({ ports }) => ports[0].postMessage('shared')`, script);

@@ -185,7 +185,7 @@ test('Playwright MCP', async (t) => {
 
 test('chrome-devtools-mcp', async (t) => {
   const flags = ['--wsEndpoint', address, '--no-usage-statistics', '--no-performance-crux'];
-  const call = await server(t, 'chrome-devtools-mcp/build/src/bin/chrome-devtools-mcp.js', flags);
+  const call = await server(t, '.bin/chrome-devtools-mcp', flags);
   const opened = await call('new_page', {
     url: site.page(`<button onclick="console.log('logged'); hit('devtools mcp')">Press</button>`),
   });

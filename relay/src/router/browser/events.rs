@@ -45,6 +45,7 @@ impl Browser {
             "Inspector.detached" => return,
             _ if domain_of(method) == "Target" => return,
             "Runtime.executionContextsCleared" => target.history.forget("Runtime"),
+            "Inspector.targetCrashed" if target.crashed => return,
             "Inspector.targetCrashed" => target.crashed = true,
             "Inspector.targetReloadedAfterCrash" => target.crashed = false,
             "Page.javascriptDialogClosed" => drop(self.tabs.entry(target.tab).and_modify(|tab| tab.dialog = None)),

@@ -89,7 +89,7 @@ impl Browser {
             "Page.getNavigationHistory" => Pending::of(asker).then(Self::reply_without_foreign_urls),
             _ => Pending::of(asker).judged(!works_anywhere(method)),
         };
-        self.send(key, method, params, pending);
+        self.send(key, method, params, pending.outliving_crash(WORK_WHEN_CRASHED.contains(&method)));
     }
 
     fn get_frame_tree(&mut self, asker: Asker, key: TargetKey, method: &str) {

@@ -20,6 +20,7 @@ pub struct Pending {
     note: Option<Note>,
     is_setup: bool,
     is_judged: bool,
+    outlives_crash: bool,
     bytes: usize,
 }
 
@@ -48,6 +49,11 @@ impl Pending {
     /// The result is withheld if the page has gone to a site that is not allowed meanwhile.
     pub fn judged(self, is_judged: bool) -> Self {
         Self { is_judged, ..self }
+    }
+
+    /// Chrome answers it with or without a renderer.
+    pub fn outliving_crash(self, outlives_crash: bool) -> Self {
+        Self { outlives_crash, ..self }
     }
 
     /// It fails when that target goes.
@@ -126,9 +132,12 @@ impl Browser {
         }
     }
 
-    /// The renderer has crashed: only the commands that set a session up will be run by the next one.
+    /// The renderer has crashed: what it had yet to answer, it never will.
     pub(super) fn fail_work_of(&mut self, target: TargetKey, fault: &Fault) {
-        self.fail_requests(|pending| pending.is_for(target) && pending.asker.is_some() && !pending.is_setup, fault);
+        self.fail_requests(
+            |pending| pending.is_for(target) && pending.asker.is_some() && !pending.outlives_crash,
+            fault,
+        );
     }
 
     pub(super) fn accept_setup_of(&mut self, target: TargetKey) {

@@ -107,6 +107,7 @@ impl Browser {
     pub(super) fn remove_binding_if_unwanted(&mut self, key: TargetKey, name: &str) {
         if !self.anyone_wants(key, |wants| wants.bindings.contains_key(name)) {
             self.tell(key, "Runtime.removeBinding", &json!({ "name": name }).to_string());
+            self.disable_if_unwanted(key, "Runtime");
         }
     }
 }
