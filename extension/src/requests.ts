@@ -40,7 +40,7 @@ async function perform(link: Link, { method, params }: Exclude<Call, { method: '
   const { port } = link;
   switch (method) {
     case 'open':
-      return open(port, params);
+      return open(link, params);
     case 'revive':
       return showBlank(params.tab);
     case 'release':
@@ -77,11 +77,19 @@ async function perform(link: Link, { method, params }: Exclude<Call, { method: '
   }
 }
 
-async function open(port: number, { url, name, newWindow, refCeiling }: Calls['open']) {
+async function open({ port, managed }: Link, { url, name, newWindow, refCeiling }: Calls['open']) {
   const id = await openBackgroundTab(url, newWindow);
   const tab = await adopt(id, { port, kind: 'named', name: name ?? undefined, refCeiling });
   chrome.tabs.update(id, { autoDiscardable: false }).catch(() => {});
+  if (managed) showOverStartPage(tab.shown);
   return describe(tab);
+}
+
+/** In the managed browser, the blank tab that it starts with is nobody's. */
+async function showOverStartPage({ id, windowId }: chrome.tabs.Tab): Promise<void> {
+  const [front] = await chrome.tabs.query({ windowId, active: true });
+  if (id && front?.id && front.url === 'about:blank' && !agentTab(front.id))
+    await chrome.tabs.update(id, { active: true });
 }
 
 async function close(port: number, tabId: number) {

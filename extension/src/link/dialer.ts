@@ -92,7 +92,7 @@ function converse(port: number, pairing: Pairing, handler: LinkHandler): Promise
     if (socket.readyState !== WebSocket.OPEN) return;
     clearTimeout(overdue);
     socket.send(JSON.stringify({ proof, introduction: introduce() }));
-    const proved = new Link(port, socket);
+    const proved = new Link(port, pairing.managed, socket);
     link = proved;
     links.set(port, link);
     socket.onmessage = ({ data }) => {

@@ -18,6 +18,7 @@ export class Link {
 
   constructor(
     readonly port: number,
+    readonly managed: boolean,
     private readonly socket: WebSocket,
   ) {
     this.nextTask.port1.onmessage = () => {

@@ -14,7 +14,9 @@ test('each profile has its own pages, under a name that lasts', async () => {
   const [, second] = await until('both', async () => (await profiles(plain)).length === 2 && profiles(plain));
   const chosen = await ownClient(machine, { profile: second.name });
   await Promise.all([plain.page('in first'), chosen.page('in second')]);
+  const { id } = await chosen.send('Relay.profile');
   await plain.send('Relay.renameProfile', { name: second.name, to: 'Work' });
+  assert.equal((await (await ownClient(machine, { profile: 'Work' })).send('Relay.profile')).id, id);
   await refused(plain.send('Relay.renameProfile', { name: 'work', to: 'managed' }), 'BAD_ARGUMENT');
   await refused(plain.send('Relay.renameProfile', { name: 'nobody', to: 'x' }), 'NOT_FOUND', /Work/);
   assert.deepEqual([await names(plain), await names(chosen)], [['in first'], ['in second']]);

@@ -33,6 +33,7 @@ impl Router {
                 Err(Code::NotPermitted.fault(format!("{method} is for dev-browser-mcp's own clients. Use its tools.")))
             }
             "status" => Ok(self.status_for(client)),
+            "profile" => self.seat(client).map(|link| json!({ "id": self.browsers[&link].profile_id() })),
             "claimName" => arguments(params).map(|claim| json!({ "name": self.claim_name(client, claim) })),
             "renameProfile" => arguments(params).and_then(|change| self.rename_profile(&change)),
             "forgetProfile" => arguments(params).and_then(|change| self.forget_profile(&change)),

@@ -94,7 +94,7 @@ mod os {
                     && SocketAddr::new(tcp.remote_addr.to_canonical(), tcp.remote_port) == ours)
         })?;
         let pids = [*socket.associated_pids.first()?, std::process::id()].map(Pid::from_u32);
-        let mut system = System::new();
+        let mut system = System::new().ok()?;
         let users = ProcessRefreshKind::nothing().with_user(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::Some(&pids), false, users);
         Some(system.process(pids[0])?.user_id()? == system.process(pids[1])?.user_id()?)
