@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use futures_util::future::{join, join_all};
+use futures_util::future::{join_all, join3};
 use futures_util::stream::FuturesUnordered;
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -46,7 +46,9 @@ struct Search {
     document: String,
     /// How many listening nodes to hand over.
     most: usize,
-    /// Where to look for listeners. A search does not enter shadow roots or frames.
+    /// The document, if all of it is to be searched.
+    whole: Option<usize>,
+    /// Where else to look for listeners. A search does not enter shadow roots or frames.
     scopes: Vec<usize>,
 
     /// A list of likely hosts of closed shadow roots.
@@ -57,15 +59,22 @@ struct Search {
 #[derive(Default)]
 struct Leases(Mutex<VecDeque<(Range<u64>, String)>>);
 
-/// The nodes that each document's script has been given.
 #[derive(Default)]
-struct HandedOver(Mutex<VecDeque<(String, HashSet<i64>)>>);
+struct Document {
+    /// The nodes that its script has been given.
+    handed_over: HashSet<i64>,
+    /// The document in the page's own world.
+    object_id: Option<String>,
+}
 
-impl HandedOver {
-    fn of<T>(&self, document: &str, work: impl FnOnce(&mut HashSet<i64>) -> T) -> T {
+#[derive(Default)]
+struct Documents(Mutex<VecDeque<(String, Document)>>);
+
+impl Documents {
+    fn of<T>(&self, document: &str, work: impl FnOnce(&mut Document) -> T) -> T {
         let mut documents = self.0.lock();
         let known = documents.iter().position(|(key, _)| key == document).and_then(|index| documents.remove(index));
-        let mut entry = known.unwrap_or_else(|| (document.to_owned(), HashSet::new()));
+        let mut entry = known.unwrap_or_else(|| (document.to_owned(), Document::default()));
         let result = work(&mut entry.1);
         documents.push_front(entry);
         documents.truncate(MOST_DOCUMENTS);
@@ -98,23 +107,57 @@ async fn lease(frame: &Frame, count: u64) -> Result<Answer> {
 
 /// A node that goes away meanwhile is left out. If the document goes, the script's next step says so.
 async fn discover(frame: &Frame, search: Search) -> Result<Answer> {
-    let Search { document, most, scopes, suspects } = &search;
-    let listening = join_all(scopes.iter().map(|&scope| listening_nodes(frame, scope)));
-    let (listening, roots) = join(listening, closed_roots(frame, *suspects)).await;
+    let Search { document, most, whole, scopes, suspects } = &search;
+    let in_scope = |scope: usize| async move {
+        listening_nodes(frame, &in_page_world(frame, scope, Some(frame.object_group()?)).await?).await
+    };
+    let (in_document, in_scopes, roots) = join3(
+        listening_in_document(frame, document, *whole),
+        join_all(scopes.iter().copied().map(in_scope)),
+        closed_roots(frame, *suspects),
+    )
+    .await;
 
-    let mut passed = HashSet::new();
-    let handed_over = frame.page.slot::<HandedOver>();
-    let new: Vec<_> = handed_over.of(document, |known| {
-        let listening =
-            listening.into_iter().flatten().flatten().filter(|node| !known.contains(node) && passed.insert(*node));
+    let documents = frame.page.slot::<Documents>();
+    let mut unique = HashSet::new();
+    let new: Vec<_> = documents.of(document, |known| {
+        let listening = in_document.into_iter().chain(in_scopes.into_iter().flatten()).flatten();
+        let listening = listening.filter(|node| !known.handed_over.contains(node) && unique.insert(*node));
         roots.unwrap_or_default().into_iter().chain(listening.take(*most)).collect()
     });
     let objects = join_all(new.iter().map(|&node| frame.resolve_node(node))).await;
-    handed_over.of(document, |known| known.extend(new));
+    documents.of(document, |known| known.handed_over.extend(new));
     Ok(Answer::Objects(objects.into_iter().flatten().collect()))
 }
 
-async fn listening_nodes(frame: &Frame, scope: usize) -> Result<Vec<i64>> {
+async fn listening_in_document(frame: &Frame, document: &str, held: Option<usize>) -> Result<Vec<i64>> {
+    let Some(held) = held else { return Ok(Vec::new()) };
+    let documents = frame.page.slot::<Documents>();
+    // An id from an earlier debugger session fails, and is replaced.
+    if let Some(object_id) = documents.of(document, |known| known.object_id.clone())
+        && let Ok(nodes) = listening_nodes(frame, &object_id).await
+    {
+        return Ok(nodes);
+    }
+    let object_id = in_page_world(frame, held, None).await?;
+    documents.of(document, |known| known.object_id = Some(object_id.clone()));
+    listening_nodes(frame, &object_id).await
+}
+
+/// The object id that a held node has among the page's own scripts. With no `group`, it lasts as long as the document.
+async fn in_page_world(frame: &Frame, held: usize, group: Option<&str>) -> Result<String> {
+    #[derive(Deserialize)]
+    struct Resolved {
+        object: RemoteObject,
+    }
+    let node = frame.describe_node(&frame.held(held).await?).await?.backend_node_id;
+    let params = json!({ "backendNodeId": node, "objectGroup": group.unwrap_or_default() });
+    frame.send::<Resolved>("DOM.resolveNode", params).await?.object.into_id()
+}
+
+/// Finds the listeners of the object's own world. With `pierce` it would find them all, but Chrome then at times gives
+/// nodes a wrapper of the wrong world, and the renderer crashes.
+async fn listening_nodes(frame: &Frame, object_id: &str) -> Result<Vec<i64>> {
     #[derive(Deserialize)]
     struct Found {
         listeners: Vec<Listener>,
@@ -125,16 +168,7 @@ async fn listening_nodes(frame: &Frame, scope: usize) -> Result<Vec<i64>> {
         r#type: String,
         backend_node_id: Option<i64>,
     }
-    #[derive(Deserialize)]
-    struct Resolved {
-        object: RemoteObject,
-    }
-    // A search finds the listeners of its object's world, so the node is looked up again in the page's own. With `pierce`
-    // it would find them all, but Chrome then at times gives nodes a wrapper of the wrong world, and the renderer crashes.
-    let node = frame.describe_node(&frame.held(scope).await?).await?.backend_node_id;
-    let params = json!({ "backendNodeId": node, "objectGroup": frame.object_group()? });
-    let Resolved { object } = frame.send("DOM.resolveNode", params).await?;
-    let params = json!({ "objectId": object.into_id()?, "depth": -1 });
+    let params = json!({ "objectId": object_id, "depth": -1 });
     let Found { listeners } = frame.send("DOMDebugger.getEventListeners", params).await?;
     let for_pointer = listeners.into_iter().filter(|listener| POINTER_EVENTS.contains(&listener.r#type.as_str()));
     Ok(for_pointer.filter_map(|listener| listener.backend_node_id).collect())

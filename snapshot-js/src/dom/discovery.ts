@@ -41,13 +41,17 @@ export async function discoverHidden(host: Host, within: Node[] = [document], mo
       .filter((root) => !searchedNow.has(root) && (roots.length <= FEW || !searched.has(root)))
       .slice(0, MOST_PROBES);
     if (tops.length + due.length + suspects.length === 0) return;
+    const whole = tops.includes(document) ? hold(document) : null;
     const found = await host.ask<Node[]>({
       kind: 'discover',
       document: documentKey,
       most,
-      scopes: [...tops, ...due].map(hold),
+      whole,
+      scopes: [...(whole === null ? tops : []), ...due].map(hold),
       suspects: suspects.length > 0 ? hold(suspects) : null,
     });
+    // The server takes the document only the first time.
+    if (whole !== null) delete held[whole];
     for (const root of due) {
       searchedNow.add(root);
       searched.add(root);

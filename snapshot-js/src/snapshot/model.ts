@@ -13,6 +13,7 @@ import { type Reading, Readings } from './readings.ts';
 
 /** A page with more elements than this is not read in full for the sake of what is on screen. */
 const LARGE_PAGE = 2000;
+const SMALL_PAGE = 500;
 /** Listeners come in document order, so these are about those of the first screen. */
 const FIRST_LISTENERS = 200;
 /** More new parts than this are searched as one, the whole document. */
@@ -120,6 +121,8 @@ export async function discoverAll(host: Host): Promise<void> {
 export async function discoverAdded(host: Host): Promise<void> {
   const added = readings.takeAdded();
   if (added.length === 0) return;
+  // The server keeps hold of the document, so on a small page searching it all takes fewer round trips.
+  if (document.getElementsByTagName('*').length <= SMALL_PAGE) return discoverHidden(host);
   const parents = [...new Set(added.map((node) => node.parentNode ?? node))];
   await discoverHidden(host, [added, parents].find(({ length }) => length <= MOST_PARTS) ?? [document]);
 }
