@@ -18,7 +18,8 @@ export type Clickability = 'no' | 'listens' | 'looks';
 export function clickabilityOf(element: Element, tag: string, startsPointer: boolean): Clickability {
   if (tag === 'body' || tag === 'html' || (tag === 'label' && (element as HTMLLabelElement).control)) return 'no';
   if (startsPointer) return 'looks';
-  if (hasClickListener(element)) return 'listens';
+  // A label that listens passes the focus to its widget, which has a ref of its own.
+  if (hasClickListener(element) && !(tag === 'label' && element.id)) return 'listens';
   if (!element.matches('[onclick], [tabindex="0"], [draggable=true]')) return 'no';
   return (element as HTMLElement).draggable ? 'looks' : 'listens';
 }
