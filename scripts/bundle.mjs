@@ -3,7 +3,7 @@
 import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join, resolve } from 'node:path';
-import { build } from 'esbuild';
+import esbuild from 'esbuild';
 
 const [repository, out] = process.argv.slice(2).map((path) => resolve(path));
 const shared = {
@@ -11,6 +11,13 @@ const shared = {
   target: 'chrome125',
   nodePaths: createRequire(import.meta.url).resolve.paths('esbuild'),
 };
+
+// Cargo hides what a build script prints, so a warning would go unseen.
+async function build(options) {
+  const result = await esbuild.build({ ...shared, ...options });
+  if (result.warnings.length > 0) process.exit(1);
+  return result;
+}
 
 function emptied(folder) {
   rmSync(folder, { recursive: true, force: true });
@@ -23,13 +30,13 @@ const filesIn = (folder) => readdirSync(join(repository, folder)).map((file) => 
 // The extension stays readable: people inspect what they load into their browser.
 const extension = emptied(join(out, 'extension'));
 cpSync(join(repository, 'extension/static'), extension, { recursive: true });
-await build({ ...shared, entryPoints: filesIn('extension/src/entries'), outdir: extension, format: 'iife' });
+await build({ entryPoints: filesIn('extension/src/entries'), outdir: extension, format: 'iife' });
 
 // A page bundle is one expression whose value is the entry's default export, so it leaves no global behind.
 async function expressionOf(entry, plugins = []) {
   const contents = `import value from ${JSON.stringify(entry)}; exported = value;`;
   const options = { stdin: { contents, resolveDir: repository }, format: 'iife', minify: true, write: false, plugins };
-  const [{ text }] = (await build({ ...shared, ...options })).outputFiles;
+  const [{ text }] = (await build(options)).outputFiles;
   return `(exported=>{${text}return exported})()`;
 }
 
@@ -45,8 +52,9 @@ for (const entry of filesIn('snapshot-js/src/entries')) {
 // An add-on's default export is more methods for the page script. It is sent only to documents that need it.
 const installedCore = {
   name: 'installed core',
-  setup({ onLoad }) {
-    onLoad({ filter: /snapshot-js.src.core\.ts$/ }, () => ({ contents: 'module.exports = devBrowser.core' }));
+  setup({ onLoad, onResolve }) {
+    onResolve({ filter: /^(\.\.\/)+core\.ts$/ }, () => ({ path: 'core', namespace: 'installed' }));
+    onLoad({ filter: /./, namespace: 'installed' }, () => ({ contents: 'module.exports = devBrowser.core' }));
     onLoad({ filter: /snapshot-js.src.(host\.ts|(actions|dom|fields|refs|snapshot)[/\\])/ }, ({ path }) => ({
       errors: [{ text: `An add-on must import ${path} by way of core.ts` }],
     }));

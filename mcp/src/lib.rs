@@ -9,6 +9,7 @@ pub mod cli;
 pub mod error;
 pub mod machine;
 pub mod page;
+pub mod redact;
 pub mod screenshot;
 pub mod serve;
 pub mod snapshot;

@@ -1,7 +1,10 @@
 //! Putting text from pages into replies.
 
+use crate::redact;
+
 /// At most `max` characters, with an ellipsis where more followed.
 pub fn shortened(text: &str, max: usize) -> String {
+    let text = if redact::is_active() { &redact::redacted(text.to_owned()) } else { text };
     match text.char_indices().nth(max) {
         Some((end, _)) => format!("{}…", &text[..end]),
         None => text.to_owned(),

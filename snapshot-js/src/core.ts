@@ -18,3 +18,5 @@ export * from './dom/visibility.ts';
 export * from './fields/kinds.ts';
 export * from './host.ts';
 export * from './refs/index.ts';
+export { giveNumbers, refOf } from './refs/registry.ts';
+export { plain } from './snapshot/text.ts';

@@ -156,6 +156,11 @@ impl Chord {
         Self { modifiers: vec![Modifier::PRIMARY], key: Key::Character("a".into()) }
     }
 
+    /// In an editor. Enter alone would send a chat message.
+    pub fn line_break() -> Self {
+        Self { modifiers: vec![Modifier::Shift], key: Key::Named(NamedKey::Enter) }
+    }
+
     /// Line breaks and tabs are text to insert, since their keys would submit or move on.
     fn can_type(character: char) -> bool {
         !character.is_control() && character.len_utf16() == 1

@@ -20,5 +20,5 @@ pub use click::Click;
 pub use keys::{Chord, Modifier};
 pub use navigate::{Visit, navigate};
 pub use perform::Action;
-pub use pointer::{Button, Point, Purpose, Spot};
+pub use pointer::{Aim, Button, Point, Purpose, Spot};
 pub use target::{Attempt, Element, Found, Query, Target, pause};

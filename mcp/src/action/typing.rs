@@ -69,7 +69,9 @@ impl Action<'_> {
         if replace && !state.before.is_empty() && (state.is_rich || text.is_empty()) {
             self.clear(field).await?;
         }
-        let was_plain = if state.overflows && can_use_keys {
+        let was_plain = if state.is_rich && text.contains('\n') {
+            self.type_lines(field, text).await.map(|()| false)?
+        } else if state.overflows && can_use_keys {
             self.type_by_key(field, text, replace).await.map(|()| false)?
         } else {
             self.type_swiftly(field, &state, kept, text, replace).await?
@@ -150,6 +152,21 @@ impl Action<'_> {
             last.await?;
         }
         Ok(true)
+    }
+
+    /// Editors each make something else of an inserted line feed, but agree on the key.
+    async fn type_lines(&self, field: &Field, text: &str) -> Result<()> {
+        for (index, line) in text.split('\n').enumerate() {
+            if index > 0 {
+                self.press(&Chord::line_break()).await?;
+                field.element.call::<bool>("afterKey", json!({ "replace": false })).await?;
+            }
+            if !line.is_empty() {
+                self.insert(line).await?;
+                field.element.call::<bool>("afterKey", json!({ "replace": false })).await?;
+            }
+        }
+        Ok(())
     }
 
     async fn type_by_key(&self, field: &Field, text: &str, replace: bool) -> Result<()> {

@@ -1,7 +1,7 @@
 //! One running tool call: its page, its deadline, and how far it has come.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use parking_lot::Mutex;
@@ -38,6 +38,7 @@ pub struct Call {
     pub has_timeout: bool,
     pub fails_on_auth_wall: bool,
     bound: Mutex<Option<(String, Arc<Page>)>>,
+    first_url: OnceLock<String>,
     clock: Mutex<Clock>,
     committed: AtomicBool,
 }
@@ -71,6 +72,7 @@ impl Call {
             has_timeout,
             fails_on_auth_wall,
             bound: Mutex::default(),
+            first_url: OnceLock::new(),
             clock,
             committed: AtomicBool::new(false),
         }
@@ -78,6 +80,7 @@ impl Call {
 
     /// The timeout counts from when the call first has its page.
     pub fn bind(&self, name: &str, page: Arc<Page>) {
+        self.first_url.get_or_init(|| page.url());
         if self.bound.lock().replace((name.to_owned(), page)).is_none() {
             self.restart_clock();
         }
@@ -92,6 +95,11 @@ impl Call {
     pub fn page(&self) -> Result<Arc<Page>> {
         let page = self.bound.lock().as_ref().map(|(_, page)| page.clone());
         page.ok_or_else(|| Code::BadArgument.error("This call has no page. Pass pageName."))
+    }
+
+    /// Where the page was when the call got it, or else is now: a page that was just attached to does not know yet.
+    pub(super) fn first_url(&self) -> Option<String> {
+        self.first_url.get().filter(|url| !url.is_empty()).cloned().or_else(|| Some(self.page().ok()?.url()))
     }
 
     pub fn page_name(&self) -> String {

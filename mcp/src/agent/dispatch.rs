@@ -6,9 +6,11 @@ use std::time::Duration;
 use serde_json::{Map, Value};
 use tokio::time::sleep;
 
+use super::audit_log::Record;
 use super::{Agent, Call, Progress, Reply};
 use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{DialogAnswer, Page};
+use crate::redact::{self, redacted};
 use crate::text::quoted;
 use crate::tools::{self, Definition, Effect, Invocation, PageUse, Runnable};
 
@@ -25,6 +27,26 @@ impl Agent {
         arguments: Map<String, Value>,
         progress: Progress,
     ) -> Result<Reply> {
+        let mut record = Record::begin(self, name, &arguments);
+        let guarded = async {
+            let result = self.run(name, arguments, progress, &mut record).await;
+            result.map_err(|error| {
+                let message = redacted(self.memory.secrets.mask(error.message));
+                error.code.error(Reply::text(message).capped("").text)
+            })
+        };
+        let result = redact::scope(self.redactions.clone(), guarded).await;
+        record.end(&result);
+        result
+    }
+
+    async fn run(
+        self: &Arc<Self>,
+        name: &str,
+        arguments: Map<String, Value>,
+        progress: Progress,
+        record: &mut Record<'_>,
+    ) -> Result<Reply> {
         let definition = self.options.find(name)?;
         let Invocation { tool, page_name, timeout, fail_on_auth_wall } = definition.parse(arguments)?;
         self.options.permit(definition.about.name, tool.effect())?;
@@ -36,17 +58,14 @@ impl Agent {
             result = in_turn(definition, &*tool, &call, page_name) => result,
             () = call.expired() => Err(timed_out(&call)),
         };
-        let result = match result {
-            Err(error) => Err(tools::blame_auth_wall(&call, error).await),
-            done => done,
+        record.took_place_at(call.first_url());
+        let reply = match result {
+            Ok(reply) => reply,
+            Err(error) => return Err(tools::blame_auth_wall(&call, error).await),
         };
-        let secrets = &self.memory.secrets;
-        match result {
-            // Code that reads a password field asks for just that.
-            Ok(reply) if tool.effect() == Effect::RunsCode => Ok(reply.capped("Ask for less.")),
-            Ok(reply) => Ok(Reply { text: secrets.mask(reply.text), ..reply }.capped("Ask for less.")),
-            Err(error) => Err(error.code.error(Reply::text(secrets.mask(error.message)).capped("").text)),
-        }
+        // Code that reads a password field asks for just that.
+        let text = if tool.effect() == Effect::RunsCode { reply.text } else { self.memory.secrets.mask(reply.text) };
+        Ok(Reply { text: redacted(text), ..reply }.capped("Ask for less."))
     }
 }
 
@@ -58,7 +77,7 @@ async fn in_turn(
 ) -> Result<Reply> {
     let agent = &call.agent;
     let usage = definition.about.page;
-    if usage == PageUse::None {
+    if usage == PageUse::None || !tool.needs_page() {
         return with_retries(call, || tool.run(call)).await;
     }
     call.waiting_for("the browser");
@@ -74,6 +93,7 @@ async fn in_turn(
         let page = agent.browser.page(&name, usage == PageUse::Creates).await?;
         call.bind(&name, page.clone());
         call.waiting_for("the page to answer");
+        page.update(|state| state.is_worked_in |= tool.effect() != Effect::Reads);
         if agent.options.find("dialog").is_err() {
             // Nothing could ever answer a dialog, and the page would stay blocked.
             page.update(|state| _ = state.standing_answer.get_or_insert(DialogAnswer { accept: false, text: None }));

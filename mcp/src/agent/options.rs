@@ -1,6 +1,6 @@
 //! The flags that say which tools may run.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
@@ -23,6 +23,14 @@ pub struct Options {
     #[arg(long, global = true)]
     pub no_eval: bool,
 
+    /// Hide keys, tokens, e-mail addresses, and card and account numbers in replies
+    #[arg(long, global = true)]
+    pub redact: bool,
+
+    /// Hide whatever matches this regular expression in replies. May be repeated
+    #[arg(long, global = true, value_name = "RE", value_parser = pattern)]
+    pub redact_pattern: Vec<String>,
+
     /// Show cookie values and Authorization, Cookie and Set-Cookie headers
     #[arg(long, global = true)]
     pub enable_cookie_values: bool,
@@ -37,10 +45,18 @@ pub struct Options {
 }
 
 fn folder(given: &str) -> Result<PathBuf, String> {
+    folder_from(Path::new("."), given)
+}
+
+pub fn folder_from(base: &Path, given: &str) -> Result<PathBuf, String> {
     // MCP hosts start no shell, so nobody else expands the tilde.
     let in_home = given.strip_prefix("~/").zip(dirs::home_dir()).map(|(rest, home)| home.join(rest));
-    let path = dunce::canonicalize(in_home.unwrap_or_else(|| given.into())).map_err(|error| error.to_string())?;
+    let path = dunce::canonicalize(in_home.unwrap_or_else(|| base.join(given))).map_err(|error| error.to_string())?;
     if path.is_dir() { Ok(path) } else { Err("it is not a folder".into()) }
+}
+
+pub fn pattern(given: &str) -> Result<String, String> {
+    regex::Regex::new(given).map(|_| given.to_owned()).map_err(|error| error.to_string())
 }
 
 fn group(name: &str) -> Option<Group> {

@@ -34,9 +34,14 @@ impl Reply {
     }
 
     /// Cuts the text to the standard cap, ending with `remedy`.
-    pub fn capped(mut self, remedy: &str) -> Self {
-        let by_lines = self.text.match_indices('\n').nth(MAX_LINES).map_or(usize::MAX, |(index, _)| index);
-        let end = self.text.floor_char_boundary(MAX_BYTES.min(by_lines));
+    pub fn capped(self, remedy: &str) -> Self {
+        self.cut_at(MAX_BYTES, MAX_LINES, remedy)
+    }
+
+    pub fn cut_at(mut self, bytes: usize, lines: usize, remedy: &str) -> Self {
+        let by_lines =
+            self.text.match_indices('\n').nth(lines.saturating_sub(1)).map_or(usize::MAX, |(index, _)| index);
+        let end = self.text.floor_char_boundary(bytes.min(by_lines));
         if !self.is_sized && end < self.text.len() {
             let rest = self.text[end..].chars().count();
             self.text.truncate(end);

@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep};
 
 use crate::cdp::{Connection, Ignored};
 use crate::error::{Code, Result};
-use crate::machine::Launcher;
+use crate::machine::{Launcher, Settings};
 use crate::page::{Page, Watchers};
 
 /// The extension dials a new relay within two seconds, so a shorter absence is no failure.
@@ -32,10 +32,11 @@ pub struct NamedTab {
 pub struct Browser {
     launcher: Mutex<Launcher>,
     /// Whether this is the tool host's own connection, which must not keep the relay alive.
-    is_resident: bool,
+    pub is_resident: bool,
     /// Even a managed browser that runs already is asked for, since it may be of another brand than the one wanted.
     has_asked_for_browser: AtomicBool,
-    app: Mutex<String>,
+    /// The name under which the person sees this client.
+    pub app: String,
     viewer: Arc<str>,
     watchers: &'static [Watchers],
     /// With whether it leads to the managed browser.
@@ -55,7 +56,7 @@ impl Browser {
             launcher: Mutex::new(launcher),
             is_resident,
             has_asked_for_browser: AtomicBool::new(false),
-            app: Mutex::new(app.to_owned()),
+            app: app.to_owned(),
             viewer: viewer.into(),
             watchers,
             connection: Queue::default(),
@@ -71,9 +72,8 @@ impl Browser {
         self.has_asked_for_browser.fetch_and(earlier.settings() == launcher.settings(), Ordering::Relaxed);
     }
 
-    /// The name under which the person sees this client.
-    pub fn set_app(&self, app: &str) {
-        app.clone_into(&mut self.app.lock());
+    pub fn settings(&self) -> Settings {
+        self.launcher.lock().settings().clone()
     }
 
     pub async fn connection(&self) -> Result<Arc<Connection>> {
@@ -90,8 +90,7 @@ impl Browser {
         if let Some((connection, _)) = &*current {
             return Ok(connection.clone());
         }
-        let app = self.app.lock().clone();
-        let socket = launcher.connect(&app, self.is_resident).await?;
+        let socket = launcher.connect(&self.app, self.is_resident).await?;
         Ok(current.insert((Connection::open(socket), is_managed)).0.clone())
     }
 

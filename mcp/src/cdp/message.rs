@@ -41,12 +41,16 @@ pub struct Event<'a> {
 }
 
 impl Event<'_> {
+    pub fn raw(&self) -> &RawValue {
+        self.params
+    }
+
     pub fn params<T: DeserializeOwned>(&self) -> Option<T> {
         parse(self.params).inspect_err(|error| tracing::warn!(self.method, %error)).ok()
     }
 }
 
-pub(super) fn parse<T: DeserializeOwned>(raw: &RawValue) -> Result<T> {
+pub fn parse<T: DeserializeOwned>(raw: &RawValue) -> Result<T> {
     serde_json::from_str(raw.get())
         .or_else(|_| serde_json::from_str(&without_lone_surrogates(raw.get())))
         .map_err(|error| Code::ScriptError.error(format!("Chrome's answer has an unexpected form: {error}.")))

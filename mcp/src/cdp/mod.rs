@@ -5,5 +5,5 @@ mod message;
 mod remote;
 
 pub use connection::{Connection, Listener, Response, Session};
-pub use message::{Event, Ignored};
+pub use message::{Event, Ignored, parse};
 pub use remote::{Evaluation, ExceptionDetails, RemoteObject};

@@ -1,5 +1,6 @@
 //! The command line.
 
+mod policy;
 mod run_tool;
 mod tool_command;
 
@@ -10,7 +11,7 @@ use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use crate::agent::Options;
 use crate::error::Result;
 use crate::machine::{self, Settings};
-use crate::serve::{host, stdio};
+use crate::serve::{host, http::Remote, stdio};
 use crate::tools;
 
 /// Lets AI agents and CDP scripts drive the Chrome you are already logged in to.
@@ -25,6 +26,11 @@ struct Cli {
     settings: Settings,
     #[command(flatten)]
     options: Options,
+    /// Take sites and guards from this JSON file, besides the flags
+    #[arg(long, global = true, value_name = "FILE", help_heading = "Guards")]
+    policy: Option<std::path::PathBuf>,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 #[derive(Subcommand)]
@@ -45,16 +51,23 @@ pub(crate) fn command() -> clap::Command {
 }
 
 pub async fn run() -> Result<ExitCode> {
-    let matches = command().get_matches();
-    if let Some((tool, given)) = matches.subcommand().and_then(|(name, given)| Some((tools::find(name)?, given))) {
-        let settings = Settings::from_arg_matches(given).unwrap_or_else(|error| error.exit());
-        let options = Options::from_arg_matches(given).unwrap_or_else(|error| error.exit());
-        run_tool::run(tool, tool_command::arguments(tool, given)?, settings, options).await?;
+    let mut matches = command().get_matches();
+    let called =
+        matches.subcommand_name().and_then(tools::find).zip(matches.subcommand().map(|(_, given)| given.clone()));
+    if called.is_some() {
+        matches.remove_subcommand();
+    }
+    let Cli { command: chosen, mut settings, mut options, policy, remote } =
+        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    if let Some(path) = policy {
+        policy::apply(&path, &mut settings, &mut options)?;
+    }
+    if let Some((tool, given)) = called {
+        run_tool::run(tool, tool_command::arguments(tool, &given)?, settings, options).await?;
         return Ok(ExitCode::SUCCESS);
     }
-    let Cli { command: chosen, settings, options } =
-        Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
     match chosen {
+        None if remote.is_wanted() => remote.run(settings, options).await?,
         None => stdio::serve(settings, options).await,
         Some(Command::Machine(chosen)) => return chosen.run(settings, host::command_server()).await,
         Some(Command::Completions { shell }) => {

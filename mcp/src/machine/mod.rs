@@ -15,6 +15,7 @@ pub mod stored;
 pub use commands::Command;
 pub use home::Home;
 pub use launcher::Launcher;
+pub use os::asked_to_end;
 pub use relay::CommandServer;
 pub use settings::Settings;
 

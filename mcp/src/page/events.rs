@@ -134,7 +134,7 @@ impl Listener for Page {
         self.update(|state| {
             if state.session.as_ref() == Some(session) {
                 let (standing_answer, notices) = (state.standing_answer.take(), std::mem::take(&mut state.notices));
-                *state = State { standing_answer, notices, ..State::default() };
+                *state = State { standing_answer, notices, is_worked_in: state.is_worked_in, ..State::default() };
             } else {
                 state.children.retain(|child| child != session);
                 state.frames.forget_session(session);

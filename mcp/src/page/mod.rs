@@ -51,6 +51,8 @@ pub struct State {
     /// Sessions in which the current call took hold of remote objects.
     holding: Vec<Session>,
     pub crashed: bool,
+    /// A tool has done more than read here, so the tab is no longer free for `fetch` to reuse.
+    pub is_worked_in: bool,
     pub frames: FrameTree,
     pub requests: Requests,
     pub notices: Notices,

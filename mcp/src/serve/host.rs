@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 use tokio_tungstenite::tungstenite::Message;
 
-use crate::agent::{Agent, Memory, Options, Progress, Workspace};
+use crate::agent::{Agent, Memory, Options, Progress};
 use crate::browser::Browser;
 use crate::error::{Code, Result};
 use crate::machine::{CommandServer, Launcher, Settings};
@@ -85,7 +85,6 @@ impl Host {
 
     fn agent(&self, request: &Request) -> Result<Arc<Agent>> {
         let settings = &request.settings;
-        let workspace = Workspace::new(&request.folder, settings.home()?.path());
         let mut folders = self.folders.lock();
         let folder = folders.entry(request.folder.clone()).or_default();
         let access =
@@ -95,12 +94,6 @@ impl Host {
             .or_insert_with(|| Browser::new(launcher.clone(), APP, true, WATCHERS))
             .clone();
         browser.set_launcher(launcher);
-        Ok(Arc::new(Agent {
-            browser,
-            options: request.options.clone(),
-            workspace,
-            memory: folder.memory.clone(),
-            is_remote: false,
-        }))
+        Agent::new(browser, request.options.clone(), &request.folder, folder.memory.clone(), false)
     }
 }

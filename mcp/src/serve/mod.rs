@@ -1,6 +1,8 @@
 //! The ways in to the tools: MCP, and the lasting host behind the subcommands.
 
+mod clients;
 pub mod host;
+pub mod http;
 mod mcp;
 pub mod stdio;
 

@@ -6,19 +6,15 @@ use rmcp::ServiceExt;
 use tokio::io::AsyncWriteExt;
 use tokio::sync::oneshot;
 
-use super::host;
+use super::clients::Clients;
 use super::mcp::Server;
 use crate::agent::Options;
-use crate::browser::Browser;
-use crate::machine::{Launcher, Settings};
-use crate::tools::WATCHERS;
+use crate::machine::Settings;
 
 const PIPE_BYTES: usize = 1 << 16;
 
 pub async fn serve(settings: Settings, options: Options) {
-    let launcher = Launcher::new(settings.clone(), host::command_server());
-    launcher.warm_up();
-    let server = Server::new(Browser::new(launcher, "MCP client", false, WATCHERS), settings, options);
+    let server = Server::new(Clients::new(settings, options, false));
 
     let (input, mut feed) = tokio::io::duplex(PIPE_BYTES);
     let (closing, closed) = oneshot::channel::<()>();

@@ -69,6 +69,11 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
         Self::ABOUT.effect
     }
 
+    /// False where the arguments make a page tool need no page.
+    fn needs_page(&self) -> bool {
+        true
+    }
+
     /// Refuses bad arguments before any browser is started or tab opened.
     fn check(&self) -> Result<()> {
         Ok(())
@@ -81,12 +86,17 @@ pub trait Tool: DeserializeOwned + JsonSchema + Send + Sync + 'static {
 /// A [`Tool`] whose type is no longer known.
 pub trait Runnable: Send + Sync {
     fn effect(&self) -> Effect;
+    fn needs_page(&self) -> bool;
     fn run<'a>(&'a self, call: &'a Call) -> BoxFuture<'a, Result<Reply>>;
 }
 
 impl<T: Tool> Runnable for T {
     fn effect(&self) -> Effect {
         Tool::effect(self)
+    }
+
+    fn needs_page(&self) -> bool {
+        Tool::needs_page(self)
     }
 
     fn run<'a>(&'a self, call: &'a Call) -> BoxFuture<'a, Result<Reply>> {

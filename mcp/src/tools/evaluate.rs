@@ -14,6 +14,7 @@ use crate::assets::page_bundle;
 use crate::cdp::{Evaluation, RemoteObject};
 use crate::error::{Code, Result, ToolError};
 use crate::page::Frame;
+use crate::redact::redacted;
 use crate::text::shortened;
 
 /// How long Chrome gets to say that it has stopped the code.
@@ -72,7 +73,7 @@ impl Tool for Evaluate {
             Err(_) => Err(timed_out(call, "may still be running; goto ends it")),
         };
         Ok(match self.max_chars {
-            None => Reply::text(text?).capped("Return less, or pass maxChars 0."),
+            None => Reply::text(redacted(text?)).capped("Return less, or pass maxChars 0."),
             Some(0) => Reply::sized(text?),
             Some(max) => Reply::sized(shortened(&text?, max)),
         })

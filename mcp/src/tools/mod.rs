@@ -1,6 +1,7 @@
 //! The catalogue of tools.
 
 mod arguments;
+mod batch;
 mod debugging;
 mod definition;
 mod evaluate;
@@ -36,6 +37,7 @@ const BROWSING: &[Definition] = &[
     Definition::of::<screenshot::Screenshot>(),
     Definition::of::<wait::WaitForSelector>(),
     Definition::of::<evaluate::Evaluate>(),
+    Definition::of::<batch::Batch>(),
 ];
 
 /// What follows each page on behalf of a tool.

@@ -92,13 +92,13 @@ impl Tool for Screenshot {
         let shot = shot?;
         let path: Option<PathBuf> = match named {
             Some(path) => workspace.save(&path, &shot.file).map(|()| Some(path))?,
-            None if self.save_to_file => {
+            None if self.save_to_file && !call.agent.is_remote => {
                 let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis();
                 Some(workspace.save_new(&format!("screenshot-{now}"), format.extension(), &shot.file)?)
             }
             None => None,
         };
-        let saved = path.map(|path| format!("\nSaved to {}", path.display())).unwrap_or_default();
+        let saved = path.map(|path| format!("\nSaved to {}", workspace.shown(&path))).unwrap_or_default();
         Ok(Reply { text: shot.caption + &saved, images: vec![shot.inline], is_sized: true })
     }
 }

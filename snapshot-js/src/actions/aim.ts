@@ -154,12 +154,11 @@ export async function aimAtPoint({ x, y, viewer }: Point & { viewer: string }, h
 
 export const windowSize = () => [innerWidth, innerHeight];
 
-/** Whether `cover` is a part of the same widget, such as a placeholder drawn over a field. */
+/** Whether `cover` is a part of the same widget: a placeholder over a field, or the thumb around a slider's input. */
 export function isDecoration(cover: Element, field: Element): boolean {
   const parent = flatParent(field);
   const widget = [parent, parent && flatParent(parent)].find((above) => above && isWithin(cover, above));
-  if (!widget || widget === document.body || widget === document.documentElement || isWithin(field, cover))
-    return false;
-  const isSimilarInSize = cover.getBoundingClientRect().height <= 2 * field.getBoundingClientRect().height;
+  if (!widget || widget === document.body || widget === document.documentElement) return false;
+  const isSimilarInSize = cover.getBoundingClientRect().height <= 2 * Math.max(field.getBoundingClientRect().height, 24);
   return isSimilarInSize && getComputedStyle(cover).position !== 'fixed';
 }
