@@ -73,6 +73,7 @@ test("after setup it is used only on request, beside the user's Chrome", async (
   await machine.ok(['goto', url]);
   await machine.ok(['setup']);
   t.after((await machine.chrome({ args: ['--user-agent=own'] })).close);
+  await early.call('ensure_extension_connected');
   await machine.ok(['goto', url]);
   assert.match(await machine.ok(['evaluate', 'navigator.userAgent']), /"own"/);
   await early.call('goto', { url });
