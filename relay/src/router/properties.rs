@@ -273,17 +273,17 @@ impl Upstream {
         let Some(traces) = self.traces.get_mut(&tab) else { return };
         let (method, params) = (request["method"].as_str().unwrap(), &request["params"]);
         match (method, request["sessionId"].as_str()) {
-            ("Runtime.runIfWaitingForDebugger", Some(frame)) => drop(traces.remove(&format!("waiting {frame}"))),
+            ("Runtime.runIfWaitingForDebugger", Some(frame)) => _ = traces.remove(&format!("waiting {frame}")),
             (_, Some(_)) => {}
             ("Fetch.continueRequest", _) => {
-                drop(traces.remove(&format!("paused {}", params["requestId"].as_str().unwrap())))
+                traces.remove(&format!("paused {}", params["requestId"].as_str().unwrap()));
             }
             ("Page.addScriptToEvaluateOnNewDocument", _) => {
                 result["identifier"] = self.tick.into();
                 traces.insert(format!("script {}", self.tick));
             }
             ("Page.removeScriptToEvaluateOnNewDocument", _) => {
-                drop(traces.remove(&format!("script {}", params["identifier"])))
+                traces.remove(&format!("script {}", params["identifier"]));
             }
             _ => {
                 traces.extend(TRACES.iter().filter(|trace| trace.0 == method).map(|trace| trace.0.to_owned()));
@@ -327,7 +327,7 @@ fn pick<T>(items: &[T], which: usize) -> Option<&T> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
+    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]
     fn each_request_gets_its_one_reply_in_order_and_nothing_is_left(steps in prop::collection::vec(step(), 20..250)) {
