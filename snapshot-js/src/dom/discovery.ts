@@ -35,10 +35,10 @@ export function whenDiscovered(callback: (element: Element) => void): void {
 export async function discoverHidden(host: Host, within: Node[] = [document], most = MOST_LISTENERS): Promise<void> {
   const hold = (object: unknown) => held.push(object) - 1;
   const searchedNow = new Set<ShadowRoot>();
-  for (let tops = within, isNews = true; isNews; tops = []) {
+  for (let tops = most > 0 ? within : [], isNews = true; isNews; tops = []) {
     const { suspects, roots } = survey(within);
     const due = roots
-      .filter((root) => !searchedNow.has(root) && (roots.length <= FEW || !searched.has(root)))
+      .filter((root) => most > 0 && !searchedNow.has(root) && (roots.length <= FEW || !searched.has(root)))
       .slice(0, MOST_PROBES);
     if (tops.length + due.length + suspects.length === 0) return;
     const whole = tops.includes(document) ? hold(document) : null;

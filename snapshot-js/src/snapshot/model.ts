@@ -14,8 +14,6 @@ import { type Reading, Readings } from './readings.ts';
 /** A page with more elements than this is not read in full for the sake of what is on screen. */
 const LARGE_PAGE = 2000;
 const SMALL_PAGE = 500;
-/** Listeners come in document order, so these are about those of the first screen. */
-const FIRST_LISTENERS = 200;
 /** More new parts than this are searched as one, the whole document. */
 const MOST_PARTS = 8;
 
@@ -91,7 +89,8 @@ export async function readScreen(host: Host): Promise<{ top: Line; whole: boolea
     await discoverAll(host);
     return { top: readPage(), whole };
   }
-  await discoverHidden(host, [document], FIRST_LISTENERS);
+  // Listeners can be listed only for all of the page, and so they wait for the first snapshot or action.
+  await discoverHidden(host, [document], 0);
   const overlays = ancestorsOfOverlays();
   const skips = (element: Element) => {
     const { top, bottom, height } = element.getBoundingClientRect();
