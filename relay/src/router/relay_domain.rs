@@ -37,7 +37,6 @@ impl Router {
             "claimName" => arguments(params).map(|claim| json!({ "name": self.claim_name(client, claim) })),
             "renameProfile" => arguments(params).and_then(|change| self.rename_profile(&change)),
             "forgetProfile" => arguments(params).and_then(|change| self.forget_profile(&change)),
-            "startManaged" if self.link_of(MANAGED_PROFILE).is_some() => Ok(json!({})),
             "startManaged" => {
                 let options = arguments::<Value>(params).unwrap_or_default()["options"].take();
                 self.out.push(Output::StartManaged(asker, options));
