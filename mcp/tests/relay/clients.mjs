@@ -86,7 +86,8 @@ export async function startEndpoint() {
 export async function closeTabs(address) {
   const cdp = await connectCdp(address);
   const pages = (await cdp.send('Target.getTargets')).targetInfos.filter(({ type }) => type === 'page');
-  const closing = pages.filter(({ url }) => !process.env.TEST_REFERENCE || url !== 'about:blank');
-  await Promise.allSettled(closing.map(({ targetId }) => cdp.send('Target.closeTarget', { targetId })));
+  // Chrome exits with its last tab, and on its own port the first one is listed too.
+  if (process.env.TEST_REFERENCE) await cdp.send('Target.createTarget', { url: 'about:blank' });
+  await Promise.allSettled(pages.map(({ targetId }) => cdp.send('Target.closeTarget', { targetId })));
   await cdp.close();
 }

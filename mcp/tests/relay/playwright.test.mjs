@@ -153,7 +153,8 @@ test('closing skips "Leave site?" unless asked to run it', async (t) => {
   await first.click('p');
   await first.close();
   await second.click('p');
-  second.once('dialog', (dialog) => dialog.accept());
+  // The page may close before the answer is acknowledged.
+  second.once('dialog', (dialog) => dialog.accept().catch(() => {}));
   await Promise.all([second.waitForEvent('close'), second.close({ runBeforeUnload: true })]);
 });
 
