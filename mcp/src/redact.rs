@@ -43,6 +43,7 @@ pub fn is_active() -> bool {
     PATTERNS.try_with(|patterns| !patterns.is_empty()).unwrap_or(false)
 }
 
+/// Keeps the number of lines.
 pub fn redacted(text: String) -> String {
     match PATTERNS.try_with(Arc::clone) {
         Ok(patterns) if !patterns.is_empty() => apply(&patterns, &CUT_SHORT.replace_all(&text, "…")),
@@ -60,7 +61,11 @@ fn apply(patterns: &[Regex], text: &str) -> String {
             let next = ours.partition_point(|range| range.end < whole.end());
             let is_ours = ours.get(next).is_some_and(|range| range.start <= whole.start());
             let is_no_card = found.name("card").is_some_and(|card| !passes_luhn(card.as_str()));
-            if whole.is_empty() || is_ours || is_no_card { whole.as_str().to_owned() } else { MARK.to_owned() }
+            if whole.is_empty() || is_ours || is_no_card {
+                whole.as_str().to_owned()
+            } else {
+                MARK.to_owned() + &"\n".repeat(whole.as_str().matches('\n').count())
+            }
         };
         text = pattern.replace_all(&text, replace).into_owned();
     }

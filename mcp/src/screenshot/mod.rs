@@ -70,10 +70,14 @@ pub async fn area_of(call: &Call, target: &Target) -> Result<Area> {
                 Attempt::Ready(area) => area,
                 waiting => return Ok(waiting),
             };
-        let mut frame = element.frame;
+        let mut frame = element.frame.clone();
         while let Some((parent, owner)) = frame.owner().await? {
             area = parent.call_addon(ADDON, "boxThroughFrame", area, &[owner]).await?;
             frame = parent;
+        }
+        if !element.frame.is_main() {
+            // A frame is not drawn until it is in view.
+            element.frame.call::<()>("painted", ()).await?;
         }
         Ok(if area.width > 0.0 && area.height > 0.0 {
             Attempt::Ready(area)

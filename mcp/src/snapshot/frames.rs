@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::lines::Line;
 use crate::error::{Code, Result};
 use crate::page::Frame;
+use crate::redact::redacted;
 use crate::text::shortened;
 
 const PATIENCE: Duration = Duration::from_millis(1500);
@@ -71,7 +72,7 @@ pub fn outline<'a>(frame: &'a Frame, extent: Extent<'a>, locate_past: usize) -> 
 
         let mut stitched = Outline { title: printed.title, lines: Vec::new(), is_partial: printed.partial };
         let mut inner = printed.frames.iter().zip(inner).peekable();
-        for (index, text) in printed.text.lines().enumerate() {
+        for (index, text) in redacted(printed.text).lines().enumerate() {
             let on_screen = printed.on_screen.as_ref().is_none_or(|lines| lines.contains(&index));
             let line = Line { text: text.to_owned(), on_screen };
             match inner.next_if(|(child, _)| child.line == index) {

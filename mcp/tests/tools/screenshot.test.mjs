@@ -43,7 +43,7 @@ test('an element, wherever it is and at any zoom', async () => {
     await open(body);
     const { file } = await shoot({ selector: '#box' });
     assert.deepEqual([file.width, file.height], [120, 80]);
-    assert(isAll(file, RED));
+    assert(isAll(file, RED), body);
   }
   await open(`${tall}<div style="margin-left:99px">${BOX}</div>${tall}`);
   const zoom = (factor) =>

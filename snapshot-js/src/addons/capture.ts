@@ -43,7 +43,10 @@ async function boxInView({ target }: { target: ElementId }, host: Host): Promise
 }
 
 /** The part of a box in the frame that `owner` shows which can be seen, in this frame's terms. */
-function boxThroughFrame({ x, y, width, height }: Box, _: Host, owner: HTMLElement): Box {
+async function boxThroughFrame({ x, y, width, height }: Box, _: Host, owner: HTMLElement): Promise<Box> {
+  // Scrolling in a cross-site frame reaches this one later, if at all.
+  await painted();
+  await show(owner);
   const start = outOfFrame(owner, { x: Math.max(x, 0), y: Math.max(y, 0) });
   const end = outOfFrame(owner, {
     x: Math.min(x + width, owner.clientWidth),
