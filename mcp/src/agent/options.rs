@@ -1,5 +1,6 @@
 //! The flags that say which tools may run.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -8,7 +9,7 @@ use crate::error::{Code, Result};
 use crate::text::shortened;
 use crate::tools::{self, Definition, Effect, Group};
 
-#[derive(Clone, Debug, Default, clap::Args, Serialize, Deserialize)]
+#[derive(Clone, Default, clap::Args, Serialize, Deserialize)]
 #[command(next_help_heading = "Guards")]
 pub struct Options {
     /// Offer only these tools or groups (core, default, all)
@@ -42,6 +43,19 @@ pub struct Options {
     /// Fail with AUTH_REQUIRED when a call lands on a sign-in wall
     #[arg(long, global = true)]
     pub fail_on_auth_wall: bool,
+
+    /// What a `batch` may type without it being in the call.
+    #[arg(skip = secrets_in_environment())]
+    pub secrets: HashMap<String, String>,
+}
+
+/// Only variables that were set for this purpose can be typed into a page.
+pub const SECRET_PREFIX: &str = "DEV_BROWSER_SECRET_";
+
+fn secrets_in_environment() -> HashMap<String, String> {
+    let variables =
+        std::env::vars_os().filter_map(|(name, value)| name.into_string().ok().zip(value.into_string().ok()));
+    variables.filter(|(name, _)| name.starts_with(SECRET_PREFIX)).collect()
 }
 
 fn folder(given: &str) -> Result<PathBuf, String> {

@@ -25,7 +25,7 @@ pub use self::frame::Frame;
 pub use self::frame_tree::{FrameState, FrameTree, Milestone, Navigation};
 pub use self::notices::{Notice, Notices};
 pub use self::requests::{Request, Requests};
-pub use self::script::Answer;
+pub use self::script::{Answer, WORLD};
 pub use self::watcher::{Watcher, Watchers};
 use crate::cdp::{Connection, Ignored, Listener, Session};
 use crate::error::{Result, ToolError};

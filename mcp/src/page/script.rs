@@ -11,7 +11,7 @@ use crate::cdp::{Evaluation, RemoteObject};
 use crate::error::{Code, Result, ToolError};
 
 /// Processes of one version share the world, and with it the refs.
-pub(super) const WORLD: &str = concat!("dev-browser-mcp ", env!("CARGO_PKG_VERSION"));
+pub const WORLD: &str = concat!("dev-browser-mcp ", env!("CARGO_PKG_VERSION"));
 
 /// The server's answer to a question that a method asked while it ran.
 pub enum Answer {

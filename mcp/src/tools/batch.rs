@@ -8,8 +8,10 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{About, Effect, Group, PageUse, Tool};
+use crate::agent::options::SECRET_PREFIX;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
+use crate::text::quoted;
 
 const MOST_OPS: usize = 200;
 const MOST_PARALLEL: usize = 32;
@@ -24,7 +26,8 @@ const NO_DEADLINE: Duration = Duration::from_secs(7 * 24 * 3600);
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 pub struct Batch {
-    /// The operations: each a `tool`, with or without its prefix, and its `args`.
+    /// The operations: each a `tool`, with or without its prefix, and its `args`. `textFromEnv` names a
+    /// `DEV_BROWSER_SECRET_…` variable that holds its `text`.
     ops: Vec<Operation>,
     /// `serial` stops at the first failure. In `parallel`, each operation on a page gives its `pageName`.
     mode: Option<Mode>,
@@ -33,10 +36,12 @@ pub struct Batch {
 }
 
 #[derive(Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
 struct Operation {
     tool: String,
     #[serde(default)]
     args: Map<String, Value>,
+    text_from_env: Option<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
@@ -60,6 +65,10 @@ impl Operation {
         let mut args = self.args.clone();
         if let Some(name) = page_name.filter(|_| self.lacks_page()) {
             args.insert("pageName".into(), name.into());
+        }
+        if let Some(secret) = self.text_from_env.as_ref().and_then(|name| call.agent.options.secrets.get(name)) {
+            call.agent.memory.secrets.remember(secret);
+            args.insert("text".into(), secret.as_str().into());
         }
         Box::pin(call.agent.call(&self.tool, args, call.progress.clone()))
     }
@@ -100,6 +109,12 @@ impl Tool for Batch {
     }
 
     async fn run(&self, call: &Call) -> Result<Reply> {
+        let mut wanted = self.ops.iter().filter_map(|op| op.text_from_env.as_ref()).filter(|name| !name.is_empty());
+        if let Some(name) = wanted.find(|name| !call.agent.options.secrets.contains_key(*name)) {
+            let name = quoted(name, 100);
+            return Err(Code::BadArgument
+                .error(format!("{name} is not among the {SECRET_PREFIX}… variables. Set it; nothing was run.")));
+        }
         call.commit();
         call.allow(NO_DEADLINE);
         let results = match self.mode {

@@ -45,7 +45,7 @@ pub const WATCHERS: &[Watchers] = &[debugging::WATCHERS, record::WATCHERS];
 
 /// What an agent should know of a page that it has just reached: a sign-in wall, actions on offer.
 pub async fn remarks(call: &Call) -> Result<Vec<String>> {
-    let (wall, actions) = tokio::try_join!(reading::remark(call), site::remark(call))?;
+    let (wall, actions, ()) = tokio::try_join!(reading::remark(call), site::remark(call), record::catch_up(call))?;
     Ok(wall.into_iter().chain(actions).collect())
 }
 

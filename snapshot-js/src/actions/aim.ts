@@ -159,6 +159,7 @@ export function isDecoration(cover: Element, field: Element): boolean {
   const parent = flatParent(field);
   const widget = [parent, parent && flatParent(parent)].find((above) => above && isWithin(cover, above));
   if (!widget || widget === document.body || widget === document.documentElement) return false;
-  const isSimilarInSize = cover.getBoundingClientRect().height <= 2 * Math.max(field.getBoundingClientRect().height, 24);
+  const isSimilarInSize =
+    cover.getBoundingClientRect().height <= 2 * Math.max(field.getBoundingClientRect().height, 24);
   return isSimilarInSize && getComputedStyle(cover).position !== 'fixed';
 }
