@@ -92,6 +92,11 @@ impl Call {
         *self.clock.lock() = Clock { patience, deadline: patience + GRACE };
     }
 
+    /// Sets the patience of a tool that runs inside this call.
+    pub fn wait_at_most(&self, time: Duration) {
+        self.clock.lock().patience = Instant::now() + time;
+    }
+
     pub fn page(&self) -> Result<Arc<Page>> {
         let page = self.bound.lock().as_ref().map(|(_, page)| page.clone());
         page.ok_or_else(|| Code::BadArgument.error("This call has no page. Pass pageName."))

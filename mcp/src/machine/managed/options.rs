@@ -10,12 +10,13 @@ use crate::machine::environment::{DESKTOP_VARIABLES, Environment};
 use crate::machine::settings::Browser;
 use crate::machine::{Home, Settings, os};
 
-const FLAGS: [&str; 8] = [
+const FLAGS: [&str; 9] = [
     // Branded Chrome ignores --load-extension, but loads an extension when asked over this pipe.
     "--remote-debugging-pipe",
     "--enable-unsafe-extension-debugging",
     // The pipe alone would set navigator.webdriver, and sites would not let a person sign in.
     "--disable-blink-features=AutomationControlled",
+    "--enable-features=WebMCP",
     "--silent-debugger-extension-api",
     "--no-first-run",
     "--no-default-browser-check",

@@ -67,7 +67,8 @@ impl Library {
 
     fn at(folder: &Path) -> Self {
         let mut library = Self { plugins: vec![DOCUMENT.clone()], broken: Vec::new() };
-        let mut folders: Vec<_> = fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect();
+        let mut folders: Vec<_> =
+            fs::read_dir(folder).into_iter().flatten().flatten().map(|file| file.path()).collect();
         folders.sort();
         for folder in folders.iter().filter(|folder| folder.is_dir()) {
             let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
@@ -91,7 +92,8 @@ fn remembered(name: &str, folder: &Path) -> Loaded {
         Some((seen, loaded)) if *seen == stamp => loaded.clone(),
         _ => known.entry(folder.to_owned()).insert_entry((stamp, load(name, folder))).get().1.clone(),
     };
-    loaded.and_then(|plugin| if folder.join(SCRIPT).is_file() { Ok(plugin) } else { Err(format!("it has no {SCRIPT}")) })
+    loaded
+        .and_then(|plugin| if folder.join(SCRIPT).is_file() { Ok(plugin) } else { Err(format!("it has no {SCRIPT}")) })
 }
 
 fn load(name: &str, folder: &Path) -> Loaded {

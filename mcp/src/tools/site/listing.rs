@@ -26,7 +26,12 @@ pub fn overview(offers: &Offers) -> String {
             lines.push(offer.place_lines());
         }
         for action in &manifest.actions {
-            let line = format!("- {name}.{}({}) {}", action.name, signature(&action.schema, manifest.each), action.description);
+            let line = format!(
+                "- {name}.{}({}) {}",
+                action.name,
+                signature(&action.schema, manifest.each),
+                action.description
+            );
             lines.push(line.trim_end().to_owned());
         }
     }
@@ -34,7 +39,11 @@ pub fn overview(offers: &Offers) -> String {
         lines.push(format!("{}: the page's WebMCP tools. {FROM_THE_PAGE}.", webmcp::NAME));
         let line = |tool: &PageTool| {
             let (schema, description) = (&tool.described.input_schema, quoted(&tool.described.description, 200));
-            format!("- {}({}) {description}", tool.full_name(), quoted(&signature(schema, false), 300).trim_matches('"'))
+            format!(
+                "- {}({}) {description}",
+                tool.full_name(),
+                quoted(&signature(schema, false), 300).trim_matches('"')
+            )
         };
         lines.extend(offers.page_tools.iter().map(line));
     }
@@ -47,9 +56,10 @@ pub fn overview(offers: &Offers) -> String {
 }
 
 pub fn in_full(Plugin { name, manifest, .. }: &Plugin) -> String {
-    let actions = manifest.actions.iter().map(|action| {
-        format!("\n- {name}.{}: {} {}", action.name, action.description, action.schema)
-    });
+    let actions = manifest
+        .actions
+        .iter()
+        .map(|action| format!("\n- {name}.{}: {} {}", action.name, action.description, action.schema));
     format!("{name}: {}{}", manifest.description, actions.collect::<String>())
 }
 

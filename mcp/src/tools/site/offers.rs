@@ -98,7 +98,9 @@ impl Offers {
             let seen = match depth {
                 _ if frame.is_main() => Some(probe(&frame, library, depth).await?),
                 Depth::Glance => Some(Seen::default()),
-                Depth::Thorough => timeout(FRAME_PATIENCE, probe(&frame, library, depth)).await.ok().and_then(Result::ok),
+                Depth::Thorough => {
+                    timeout(FRAME_PATIENCE, probe(&frame, library, depth)).await.ok().and_then(Result::ok)
+                }
             };
             Ok::<_, ToolError>(seen.map(|seen| (frame, seen)))
         };
@@ -133,8 +135,11 @@ impl Offers {
                 None if name.is_empty() => Ok(Choice::Plugin(offer)),
                 None => {
                     let names: Vec<_> = actions.iter().map(|action| action.name.as_str()).collect();
-                    Err(Code::BadArgument
-                        .error(format!("{group} has no action {}. It has {}.", quoted(name, 80), names.join(", "))))
+                    Err(Code::BadArgument.error(format!(
+                        "{group} has no action {}. It has {}.",
+                        quoted(name, 80),
+                        names.join(", ")
+                    )))
                 }
             };
         }
@@ -155,7 +160,9 @@ impl Offers {
             actions.chain(tools.map(|tool| (tool.full_name(), Choice::PageTool(tool)))).unzip();
         match found.pop() {
             Some(choice) if found.is_empty() => Ok(choice),
-            Some(_) => Err(Code::Ambiguous.error(format!("Several actions have that name. Use {}.", names.join(" or ")))),
+            Some(_) => {
+                Err(Code::Ambiguous.error(format!("Several actions have that name. Use {}.", names.join(" or "))))
+            }
             None if is_taken => Err(Code::NotFound.error(format!(
                 "The {group} plugin does not fit this page. Call site without an action to see what does."
             ))),
@@ -200,7 +207,8 @@ impl Offer {
     }
 
     pub fn place_lines(&self) -> String {
-        let lines = self.places.iter().enumerate().map(|(nth, place)| format!("nth={nth}: {}", quoted(&place.label, 60)));
+        let lines =
+            self.places.iter().enumerate().map(|(nth, place)| format!("nth={nth}: {}", quoted(&place.label, 60)));
         lines.take(20).collect::<Vec<_>>().join("\n")
     }
 }

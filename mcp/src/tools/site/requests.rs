@@ -16,11 +16,19 @@ use crate::tools::{Effect, Invocation, PageUse};
 #[serde(tag = "kind", rename_all = "camelCase")]
 pub enum Request {
     Tool(ToolUse),
-    Keys { keys: String },
-    InsertText { text: String },
+    Keys {
+        keys: String,
+    },
+    InsertText {
+        text: String,
+    },
     /// The script is about to change the page by itself, as a paste does.
-    Announce { what: String },
-    Sanitize { html: String },
+    Announce {
+        what: String,
+    },
+    Sanitize {
+        html: String,
+    },
     ReadMarkdown(markdown::Source),
     WriteMarkdown(markdown::Export),
 }
@@ -116,7 +124,9 @@ impl<'a> Server<'a> {
         let Invocation { tool, page_name, timeout: patience, .. } = definition.parse(args)?;
         // These would wait for the turn that this call holds, or reach a page whose turn it does not.
         if definition.about.page == PageUse::None || name == "site" || page_name.is_some() {
-            return Err(Code::NotPermitted.error(format!("A plugin acts on its own page only, so it cannot use {name} so.")));
+            return Err(
+                Code::NotPermitted.error(format!("A plugin acts on its own page only, so it cannot use {name} so."))
+            );
         }
         self.permit(tool.effect())?;
         self.call.wait_at_most(patience.unwrap_or(self.call.timeout));

@@ -36,7 +36,10 @@ enum Step {
     /// The script's own verdict, from `page.fail`.
     Refusal(ToolError),
     Error(ToolError),
-    Request { request: Request, progress: String },
+    Request {
+        request: Request,
+        progress: String,
+    },
     /// This document has not been given this version of the script.
     Unloaded {},
     Unloadable(String),
@@ -51,7 +54,8 @@ impl Script {
         }
         let document = frame.document_id();
         let name = format!("dev-browser-mcp {} plugin {}", env!("CARGO_PKG_VERSION"), plugin.name);
-        let world: World = frame.send("Page.createIsolatedWorld", json!({ "frameId": frame.id, "worldName": name })).await?;
+        let world: World =
+            frame.send("Page.createIsolatedWorld", json!({ "frameId": frame.id, "worldName": name })).await?;
         let params = json!({
             "expression": page_bundle!("site-host"),
             "contextId": world.execution_context_id,

@@ -70,7 +70,8 @@ pub async fn run(call: &Call, tool: &PageTool, args: &Map<String, Value>) -> Res
     let (name, frame) = (tool.full_name(), &tool.frame);
     // That a tool only reads is the page's own claim, so it lifts no guard.
     call.agent.options.permit(&name, Effect::Acts)?;
-    let mut required = tool.described.input_schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let mut required =
+        tool.described.input_schema["required"].as_array().into_iter().flatten().filter_map(Value::as_str);
     if let Some(missing) = required.find(|required| !args.contains_key(*required)) {
         return Err(Code::BadArgument.error(format!("{name} requires {} in args.", quoted(missing, 80))));
     }

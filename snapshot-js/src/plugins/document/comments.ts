@@ -14,7 +14,8 @@ const RESOLVE = /^(mark as )?resolved?\b/i;
 const REOPEN = /^(re-?open|unresolve)\b/i;
 const CONTROL_PATIENCE_MS = 1000;
 
-const nameOf = (button: HTMLElement) => (button.ariaLabel || button.innerText || button.title).replace(/\(.*\)/, '').trim();
+const nameOf = (button: HTMLElement) =>
+  (button.ariaLabel || button.innerText || button.title).replace(/\(.*\)/, '').trim();
 
 const buttonsIn = (scope: Element, name: RegExp) =>
   around(BUTTONS).filter((button) => scope.contains(button) && name.test(nameOf(button)));
@@ -57,7 +58,8 @@ export async function addComment(editor: Editor, { text, ...where }: Passage & {
   await page.until(() => openers().length, CONTROL_PATIENCE_MS);
   const [opener, other] = openers();
   if (!opener) page.fail('NOT_FOUND', 'This editor shows no button for a new comment, so it may have no comments.');
-  if (other) page.fail('AMBIGUOUS', 'Several buttons could start a comment. The text is selected: click the right one.');
+  if (other)
+    page.fail('AMBIGUOUS', 'Several buttons could start a comment. The text is selected: click the right one.');
   const [earlier, fields] = [openComments().map(wordsOf), around(FIELDS)];
   const stopped = (soFar: string) => page.fail('OUTCOME_UNKNOWN', `${soFar} Look at the page before you repeat it.`);
 

@@ -10,6 +10,8 @@ import { noteEdit } from './saving.ts';
 const SELECTION_PATIENCE_MS = 1500;
 /** How long an editor may take to show an edit. */
 const EDIT_PATIENCE_MS = 1500;
+/** How long it gets to react before the next way of asking is tried. */
+const REACTION_MS = 250;
 
 /** Says what is wrong with the part of the document that an edit made, if anything. */
 export type Judge = (after: Content, made: Span) => string | undefined;
@@ -61,14 +63,22 @@ export class Editor {
   }
 
   /** Gives `input` to the selected span and verifies the whole document. Returns the span of what it made. */
-  async edit(span: Span, input: () => Promise<unknown>, judge: Judge): Promise<Span> {
-    const made = await this.attempt(span, input, judge, EDIT_PATIENCE_MS);
+  async edit(span: Span, input: () => Promise<unknown>, judge: Judge, selected = span): Promise<Span> {
+    await this.select(selected);
+    const made = await this.give(span, input, judge, EDIT_PATIENCE_MS);
     return made ?? this.unverified('The editor showed no change, though it may yet.');
   }
 
-  /** The same, but undefined where the editor ignores the input. */
-  async attempt(span: Span, input: () => Promise<unknown>, judge: Judge, patience: number): Promise<Span | undefined> {
-    await this.select(span);
+  /** Tries each way of giving the input, until the editor does not ignore one. Returns whether one served. */
+  async editSomehow(span: Span, ways: (() => Promise<unknown>)[], judge: Judge): Promise<boolean> {
+    for (const way of ways) {
+      await this.select(span);
+      if (await this.give(span, way, judge, REACTION_MS)) return true;
+    }
+    return false;
+  }
+
+  private async give(span: Span, input: () => Promise<unknown>, judge: Judge, patience: number) {
     const before = this.content;
     const undo = noteEdit(this.root);
     await input();
@@ -119,7 +129,8 @@ export class Editor {
       if (this.content.text !== text) this.fail('NOT_ACTIONABLE', 'Someone else is changing the document. Try again.');
       return this.isSelected(span, wanted);
     }, SELECTION_PATIENCE_MS);
-    if (!holds) this.fail('NOT_ACTIONABLE', 'The editor does not take the focus or the selection. Close what covers it.');
+    if (!holds)
+      this.fail('NOT_ACTIONABLE', 'The editor does not take the focus or the selection. Close what covers it.');
   }
 
   private async placeSelection({ start, end }: Span): Promise<[Point, Point]> {

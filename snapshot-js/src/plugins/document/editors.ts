@@ -9,13 +9,15 @@ export interface Kind {
   wantsKey: boolean;
   /** It makes paragraphs of typed line breaks, and not of pasted ones. */
   typesLines: boolean;
+  /** The tags that it needs in place of those that it does not know. */
+  tags: Record<string, string>;
 }
 
-const USUAL = { followsDom: true, wantsKey: false, typesLines: false };
+const USUAL = { followsDom: true, wantsKey: false, typesLines: false, tags: { del: 's', strike: 's' } };
 
 const KINDS: Kind[] = [
   { ...USUAL, name: 'ProseMirror', selector: '.ProseMirror' },
-  { ...USUAL, name: 'Quill', selector: '.ql-editor' },
+  { ...USUAL, name: 'Quill', selector: '.ql-editor', tags: { ...USUAL.tags, th: 'td' } },
   { ...USUAL, name: 'Lexical', selector: '[data-lexical-editor]', followsDom: false },
   { ...USUAL, name: 'TinyMCE', selector: '.mce-content-body', wantsKey: true, typesLines: true },
 ];

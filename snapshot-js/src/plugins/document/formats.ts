@@ -7,9 +7,6 @@ import type { Editor, Judge } from './editor.ts';
 import { relinked } from './html.ts';
 import { type Passage, passage } from './search.ts';
 
-/** How long an editor gets to react before the next way of asking is tried. */
-const REACTION_MS = 150;
-
 const WAYS = {
   bold: { keys: 'Mod+b', inputType: 'formatBold', command: 'bold' },
   italic: { keys: 'Mod+i', inputType: 'formatItalic', command: 'italic' },
@@ -25,7 +22,9 @@ function restyled(before: Content, span: Span, isRight: (run: Run) => boolean, r
   return (after, made) => {
     if (after.slice(made) !== before.slice(span)) return firstDifference(before.slice(span), after.slice(made));
     if (looksIn(after, made, rest) !== looksIn(before, span, rest)) return 'its other formats changed';
-    return after.runsIn(made).every((run) => isRight(run) || !after.slice(run).trim()) ? undefined : 'part of it is as before';
+    return after.runsIn(made).every((run) => isRight(run) || !after.slice(run).trim())
+      ? undefined
+      : 'part of it is as before';
   };
 }
 
@@ -43,10 +42,11 @@ async function toggle(editor: Editor, span: Span, style: Style, judge: Judge): P
     const event = new InputEvent('beforeinput', { inputType, bubbles: true, cancelable: true, composed: true });
     if (editor.root.dispatchEvent(event) && editor.kind.followsDom) await command(editor, name);
   };
-  for (const way of keys ? [() => editor.page.keys(keys), fromMenu] : [fromMenu]) {
-    if (await editor.attempt(span, way, judge, REACTION_MS)) return;
-  }
-  editor.fail('NOT_ACTIONABLE', `The editor ignores ${style} here. Use its toolbar, if that has it; the text is selected.`);
+  if (await editor.editSomehow(span, keys ? [() => editor.page.keys(keys), fromMenu] : [fromMenu], judge)) return;
+  editor.fail(
+    'NOT_ACTIONABLE',
+    `The editor ignores ${style} here. Use its toolbar, if that has it; the text is selected.`,
+  );
 }
 
 export async function format(editor: Editor, { style, on = true, ...where }: Passage & { style: Style; on?: boolean }) {
@@ -80,7 +80,10 @@ function addressFrom(editor: Editor, typed: string): string {
   const isHost = /^[\p{L}\d-]+(\.[\p{L}\d-]+)+(:\d+)?([/?#]|$)/u.test(given);
   const address = /^[^\s@:/]+@[^\s@/]+$/.test(given) ? `mailto:${given}` : isHost ? `https://${given}` : given;
   if (/^(https?:\/\/.|mailto:|tel:|[/#])/i.test(address)) return address.replace(/\s/g, encodeURIComponent);
-  return editor.fail('BAD_ARGUMENT', `${quote(typed)} is no address for a link. Give an http, https, mailto or tel URL, /path or #name.`);
+  return editor.fail(
+    'BAD_ARGUMENT',
+    `${quote(typed)} is no address for a link. Give an http, https, mailto or tel URL, /path or #name.`,
+  );
 }
 
 /** An empty `href` removes the link. */
@@ -90,14 +93,9 @@ async function relink(editor: Editor, span: Span, href: string): Promise<void> {
   const resolved = (address: string) => address && (URL.parse(address, document.baseURI)?.href ?? address);
   const isRight = (run: Run) => resolved(addressOf(run.link)) === resolved(href);
   const judge = restyled(content, span, isRight, (run) => String(run.marks));
-  const byCommand = async () => {
-    if (content.runsIn(span).some((run) => run.link)) await command(editor, 'unlink');
-    if (href) await command(editor, 'createLink', href);
-  };
+  const byCommand = () => command(editor, href ? 'createLink' : 'unlink', href);
   const byPaste = () => editor.paste({ html: relinked(content, span, href), text: content.slice(span) });
-  for (const way of editor.kind.followsDom ? [byCommand, byPaste] : [byPaste]) {
-    if (await editor.attempt(span, way, judge, REACTION_MS)) return;
-  }
+  if (await editor.editSomehow(span, editor.kind.followsDom ? [byCommand, byPaste] : [byPaste], judge)) return;
   editor.fail('NOT_ACTIONABLE', 'The editor ignores this change of link. Use its toolbar; the text is selected.');
 }
 
@@ -115,6 +113,11 @@ function chosenLink(editor: Editor, { link, ...where }: Which): Span {
 
 async function linkTo(editor: Editor, span: Span, url: string): Promise<string> {
   const href = addressFrom(editor, url);
+  // Given a link, the command would change an attribute that the editor may not read again.
+  if (editor.kind.followsDom && editor.content.runsIn(span).some((run) => run.link)) {
+    await relink(editor, span, '');
+    editor.progress('The old link is removed.');
+  }
   await relink(editor, span, href);
   return `${quote(editor.content.slice(span))} now links to ${href}`;
 }

@@ -43,7 +43,8 @@ function inline(content: Content, runs: Run[], address: (run: Run) => string, so
     const link = href ? [{ key: `a ${href}`, tag: 'a', attributes: ` href="${escaped(href)}"` }] : [];
     const marks = Object.entries(MARK_TAGS).flatMap(([tag, mark]) => (run.marks & mark ? [{ key: tag, tag }] : []));
     const { node } = run;
-    const image = node instanceof HTMLImageElement && `<img src="${escaped(sourceOf(node))}" alt="${escaped(node.alt)}">`;
+    const image =
+      node instanceof HTMLImageElement && `<img src="${escaped(sourceOf(node))}" alt="${escaped(node.alt)}">`;
     nest.add([...link, ...marks], image || escaped(content.slice(run)));
   }
   return nest.finish();
@@ -135,10 +136,14 @@ export const losses = (wanted: string, got: string): string[] =>
     return lost > 0 ? [plural(lost, name)] : [];
   });
 
-const BLOCK_TAG = /<\/?(p|div|h[1-6]|[oud]l|li|d[td]|blockquote|pre|table|t[rdh]|caption|fig\w+|article|aside|header|footer|nav|details|summary|center|hr|br)\b/;
+const BLOCK_TAG =
+  /<\/?(p|div|h[1-6]|[oud]l|li|d[td]|blockquote|pre|table|t[rdh]|caption|fig\w+|article|aside|header|footer|nav|details|summary|center|hr|br)\b/;
 const ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', nbsp: ' ', quot: '"' };
 
 export const hasBlocks = (html: string): boolean => BLOCK_TAG.test(html.replaceAll('<br>', ''));
+
+export const respelled = (html: string, tags: Record<string, string>): string =>
+  html.replace(/(<\/?)(\w+)((?:"[^"]*"|[^">])*>)/g, (_, open, tag: string, rest) => open + (tags[tag] ?? tag) + rest);
 
 /** The text of HTML that a serialiser wrote. A page may forbid parsing it. */
 export const textOf = (html: string): string =>

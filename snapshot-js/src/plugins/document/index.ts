@@ -18,7 +18,8 @@ const onEditor =
     const reply = await action(editor, args);
     await editor.finish();
     remember(editor.content);
-    return reply;
+    const isCaveatDue = typeof reply === 'string' && editor.isPartial;
+    return isCaveatDue ? `${reply}\n[Only the rendered part of the document is seen.]` : reply;
   };
 
 const open = async (editor: Editor) => `${state(editor)}\n${await read(editor, { maxChars: 1500 })}`;

@@ -16,15 +16,13 @@ const MOST_BYTES = 30_000;
 const MOST_LINES = 1400;
 const IMAGE_PATIENCE_MS = 5000;
 
-const caveat = (editor: Editor) => (editor.isPartial ? '\n[Only the rendered part of the document is seen.]' : '');
-
 export function state(editor: Editor) {
   const { kind, root, content } = editor;
   const mode = isEditable(root) ? 'editing' : 'read-only';
   const selection = getSelection();
   const selected = selection && root.contains(selection.anchorNode) && selection.toString();
   const facts = `${kind.name}, ${mode}, ${plural(content.text.length, 'character')}, ${saveState(root).words}.`;
-  return `${facts}${selected ? ` Selected: ${quote(selected)}.` : ''}${caveat(editor)}`;
+  return `${facts}${selected ? ` Selected: ${quote(selected)}.` : ''}`;
 }
 
 export function info(editor: Editor) {
@@ -57,9 +55,10 @@ export async function read(editor: Editor, { start = 0, end: wantedEnd, maxChars
   const lines = fitting.split('\n').slice(0, format === 'markdown' ? MOST_LINES / 2 : MOST_LINES);
   const span = { start, end: start + lines.join('\n').replace(/(?<=.)[\ud800-\udbff]$/s, '').length };
   const html = () => toHtml(content, span, ({ src }) => (/^(data|blob):/.test(src) ? 'embedded' : src));
-  const body = format === 'markdown' ? (await editor.page.writeMarkdown({ html: html() })).trimEnd() : content.slice(span);
+  const body =
+    format === 'markdown' ? (await editor.page.writeMarkdown({ html: html() })).trimEnd() : content.slice(span);
   const more = span.end < last ? ` Go on with start=${span.end}.` : '';
-  return `${body}\n[${start}-${span.end} of ${length}.${more}]${caveat(editor)}`;
+  return `${body}\n[${start}-${span.end} of ${length}.${more}]`;
 }
 
 const HEADINGS = 'h1, h2, h3, h4, h5, h6, [role=heading]';
@@ -69,13 +68,16 @@ export function outline(editor: Editor) {
     const level = Math.min(Number(heading.ariaLevel ?? heading.localName[1]) || 2, 6);
     return `${span.start} ${'#'.repeat(level)} ${editor.content.slice(span).replaceAll('\n', ' ').slice(0, 200)}`;
   });
-  return (lines.join('\n') || 'There are no headings.') + caveat(editor);
+  return lines.join('\n') || 'There are no headings.';
 }
 
-export function find(editor: Editor, { context = 30, limit = 20, ...search }: Search & { context?: number; limit?: number }) {
+export function find(
+  editor: Editor,
+  { context = 30, limit = 20, ...search }: Search & { context?: number; limit?: number },
+) {
   const found = matches(editor, search);
   const count = `${plural(found.length, 'occurrence')}${found.length > limit ? `; the first ${limit}` : ''}.`;
-  return `${count}\n${inContext(editor.content, found.slice(0, limit), context)}`.trimEnd() + caveat(editor);
+  return `${count}\n${inContext(editor.content, found.slice(0, limit), context)}`.trimEnd();
 }
 
 const imagesIn = ({ content }: Editor) =>

@@ -6,7 +6,8 @@ import { around, surroundings } from './editors.ts';
 
 const INDICATORS = '[role=status], [role=alert], [aria-live], [class*=save i], [class*=saving i], [id*=save i]';
 const SAVED = /\bsaved\b/i;
-const NOT_SAVED = /\b(saving|unsaved|not (\w+ ){0,2}saved?|(could|can|was|is)n.?t (be )?saved?|save (has )?failed|failed to save)\b/i;
+const NOT_SAVED =
+  /\b(saving|unsaved|not (\w+ ){0,2}saved?|(could|can|was|is)n.?t (be )?saved?|save (has )?failed|failed to save)\b/i;
 const LONGEST_INDICATOR = 120;
 
 /** Counts edits. Each change outside the editor is stamped with the count at its time. */
@@ -25,7 +26,12 @@ export function followSaving(root: Element): void {
       for (const node of addedNodes) addedAfter.set(node, edits);
     }
   });
-  const changes = { subtree: true, childList: true, characterData: true, attributeFilter: ['hidden', 'style', 'class'] };
+  const changes = {
+    subtree: true,
+    childList: true,
+    characterData: true,
+    attributeFilter: ['hidden', 'style', 'class'],
+  };
   for (const each of surroundings()) observer.observe(each, changes);
 }
 
@@ -40,7 +46,8 @@ export function noteEdit(root: Element): () => void {
 
 function isFresh(indicator: Element): boolean {
   let latest = changedAfter.get(indicator) ?? 0;
-  for (let node: Node | null = indicator; node; node = node.parentNode) latest = Math.max(latest, addedAfter.get(node) ?? 0);
+  for (let node: Node | null = indicator; node; node = node.parentNode)
+    latest = Math.max(latest, addedAfter.get(node) ?? 0);
   return latest >= edits;
 }
 
@@ -63,7 +70,8 @@ export function saveState(root: Element | null, { selector, savedText }: Sign = 
   if (pending) return { isSaved: false, words: `not saved: the page says ${quote(pending.text)}` };
   const fresh = signs.find(({ element }) => isFresh(element));
   if (fresh) return { isSaved: true, words: `saved: the page says ${quote(fresh.text)}` };
-  const stale = signs[0] && `not known to be saved: the page has said ${quote(signs[0].text)} since before the last edit`;
+  const stale =
+    signs[0] && `not known to be saved: the page has said ${quote(signs[0].text)} since before the last edit`;
   return { isSaved: false, words: stale ?? 'not known to be saved: the page shows no sign of saving' };
 }
 

@@ -39,7 +39,10 @@ function patternOf({ find, ignoreCase, wholeWord }: Search): RegExp {
       .replace(/["“”]/g, '["“”]');
   const text = plain(withPlainBreaks(find));
   const forms = [...new Set([text, text.normalize('NFC'), text.normalize('NFD')])].map(spelled).join('|');
-  return new RegExp(wholeWord ? `(?<!${WORD})(?:${forms})(?!${WORD})` : `(?:${forms})(?!\\p{M})`, ignoreCase ? 'giu' : 'gu');
+  return new RegExp(
+    wholeWord ? `(?<!${WORD})(?:${forms})(?!${WORD})` : `(?:${forms})(?!\\p{M})`,
+    ignoreCase ? 'giu' : 'gu',
+  );
 }
 
 export function matches(editor: Editor, search: Search): Span[] {
@@ -58,7 +61,10 @@ export function inContext({ text }: Content, spans: Span[], context = 30): strin
 
 export function noMatch(editor: Editor, search: Search): never {
   const near = matches(editor, { find: search.find, ignoreCase: true }).slice(0, MOST_LISTED);
-  const hint = near.length > 0 ? `These differ in case or are part of a word:\n${inContext(editor.content, near)}` : 'Use find or read.';
+  const hint =
+    near.length > 0
+      ? `These differ in case or are part of a word:\n${inContext(editor.content, near)}`
+      : 'Use find or read.';
   return editor.fail('NOT_FOUND', `${quote(search.find)} is not in the document. ${hint}`);
 }
 

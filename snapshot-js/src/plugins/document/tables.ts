@@ -32,7 +32,9 @@ export function tables({ content }: Editor) {
 }
 
 export function readTable(editor: Editor, { table, fromRow = 1 }: { table?: number; fromRow?: number }) {
-  const rows = chosen(editor, table).map((cells, row) => `${row + 1}. ${JSON.stringify(cells.map(editor.content.slice))}`);
+  const rows = chosen(editor, table).map(
+    (cells, row) => `${row + 1}. ${JSON.stringify(cells.map(editor.content.slice))}`,
+  );
   return rows.slice(Math.max(0, fromRow - 1)).join('\n') || `The table has ${plural(rows.length, 'row')}.`;
 }
 

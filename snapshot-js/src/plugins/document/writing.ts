@@ -2,9 +2,18 @@
 
 import { firstDifference, lookOf, quote } from './compare.ts';
 import { type Content, OBJECT, plain, type Span } from './content.ts';
-import type { Editor } from './editor.ts';
-import { escaped, hasBlocks, losses, plural, textOf, toHtml } from './html.ts';
-import { ambiguous, atOffsets, matches, noMatch, type Offsets, oneMatch, type Search, withPlainBreaks } from './search.ts';
+import type { Editor, Judge } from './editor.ts';
+import { escaped, hasBlocks, losses, plural, respelled, tagOf, textOf, toHtml } from './html.ts';
+import {
+  ambiguous,
+  atOffsets,
+  matches,
+  noMatch,
+  type Offsets,
+  oneMatch,
+  type Search,
+  withPlainBreaks,
+} from './search.ts';
 
 const MOST_REPLACEMENTS = 1000;
 
@@ -13,7 +22,10 @@ const cellOf = (content: Content, offset: number) => content.lineAt(offset).bloc
 function requireEditable(editor: Editor, span: Span): void {
   const { content } = editor;
   if (cellOf(content, span.start) !== cellOf(content, span.end)) {
-    editor.fail('BAD_ARGUMENT', `${span.start}-${span.end} crosses the edge of a table cell. Edit each cell by itself.`);
+    editor.fail(
+      'BAD_ARGUMENT',
+      `${span.start}-${span.end} crosses the edge of a table cell. Edit each cell by itself.`,
+    );
   }
   for (const edge of [span.start, span.end]) {
     const [left, right] = content.runsIn({ start: Math.max(0, edge - 1), end: edge + 1 });
@@ -32,19 +44,35 @@ async function enter(editor: Editor, text: string): Promise<void> {
   for (const piece of text.split(/(?<=\n)(?=\n)/)) await editor.paste({ text: piece });
 }
 
-/** Whole paragraphs go with the break before them, or the next one would take on the kind of the first. */
-function withEarlierBreak(content: Content, { start, end }: Span): Span {
-  const isWhole = content.text[start - 1] === '\n' && content.text[end - 1] === '\n';
-  const isInOneCell = isWhole && [start - 1, end - 1].every((at) => cellOf(content, at) === cellOf(content, start));
-  return isInOneCell ? { start: start - 1, end: end - 1 } : { start, end };
+/** A plain deletion of whole lines would give the next paragraph the kind of the first. */
+async function deleteLines(editor: Editor, { start, end }: Span): Promise<void> {
+  const { content } = editor;
+  const shifted = { start: start - 1, end: end - 1 };
+  const kindAt = ({ lineAt }: Content, offset: number) => tagOf(lineAt(offset).block);
+  const judge: Judge = (after, made) => {
+    if (made.start < made.end) return firstDifference('', after.slice(made));
+    return kindAt(after, start) === kindAt(content, end) ? undefined : 'the next paragraph changed its kind';
+  };
+  const press = (key: string) => () => editor.page.keys(key);
+  if (start > 0 && [shifted.start, shifted.end].every((at) => cellOf(content, at) === cellOf(content, start))) {
+    await editor.edit(shifted, press('Backspace'), judge);
+  } else if (editor.kind.followsDom) {
+    await editor.edit({ start, end }, press('Backspace'), judge);
+  } else {
+    await putText(editor, { start, end: end - 1 }, '');
+    await editor.edit({ start, end: start + 1 }, press('Delete'), judge, { start, end: start });
+  }
 }
 
 /** Returns whether the new text looks like the text that it replaced. */
-export async function putText(editor: Editor, given: Span, typed: string): Promise<boolean> {
+export async function putText(editor: Editor, span: Span, typed: string): Promise<boolean> {
   const [{ content }, text] = [editor, withPlainBreaks(typed)];
-  if (content.slice(given) === text) return true;
-  requireEditable(editor, given);
-  const span = text === '' ? withEarlierBreak(content, given) : given;
+  if (content.slice(span) === text) return true;
+  requireEditable(editor, span);
+  if (text === '' && [span.start, span.end].every((edge) => content.lineAt(edge).start === edge)) {
+    await deleteLines(editor, span);
+    return true;
+  }
   const looks = new Set(content.runsIn(span).map(lookOf));
   const made = await editor.edit(
     span,
@@ -56,19 +84,27 @@ export async function putText(editor: Editor, given: Span, typed: string): Promi
 
 const words = (text: string) => text.replaceAll(OBJECT, '').replace(/\s+/g, ' ').trim();
 
+/** Quill keeps the line that was pasted into, after a last block that is no paragraph. */
+async function dropEmptyLine(editor: Editor, { start, end }: Span): Promise<void> {
+  const { content } = editor;
+  const isSpare = end > start && content.lineAt(end).runs.length === 0 && content.lineAt(end - 1).runs.length > 0;
+  if (isSpare && editor.kind.name === 'Quill') await putText(editor, { start: end - 1, end }, '');
+}
+
 /** Returns what the editor did not keep, as a sentence. */
 async function putHtml(editor: Editor, span: Span, html: string, first?: () => Promise<void>): Promise<string> {
   const wanted = words(textOf(html));
   const before = toHtml(editor.content, editor.content.whole);
   const input = async () => {
     await first?.();
-    await editor.paste({ html, text: wanted });
+    await editor.paste({ html: respelled(html, editor.kind.tags), text: wanted });
   };
   const made = await editor.edit(span, input, (after, made) => {
     if (words(after.slice(made)) !== wanted) return firstDifference(wanted, words(after.slice(made)));
     return wanted || toHtml(after, after.whole) !== before ? undefined : 'nothing was added';
   });
   const lost = losses(html, toHtml(editor.content, made));
+  if (/<\/(h[1-6]|[ou]l|blockquote|pre)>\s*$/.test(html)) await dropEmptyLine(editor, made);
   return lost.length > 0 ? ` All the text is there, but this editor did not keep: ${lost.join(', ')}.` : '';
 }
 
@@ -122,7 +158,8 @@ interface Inserting {
 }
 
 function insertionPoint(editor: Editor, { at, before, after, occurrence }: Inserting): number {
-  if ([at, before, after].filter(Boolean).length !== 1) editor.fail('BAD_ARGUMENT', 'Give one of at, before and after.');
+  if ([at, before, after].filter(Boolean).length !== 1)
+    editor.fail('BAD_ARGUMENT', 'Give one of at, before and after.');
   if (before) return oneMatch(editor, { find: before, occurrence }).start;
   if (after) return oneMatch(editor, { find: after, occurrence }).end;
   editor.requireWhole();
@@ -155,17 +192,19 @@ async function replaceAllWith(editor: Editor, html: string): Promise<string> {
   return `Replaced everything. ${length(editor)}${note}`;
 }
 
-const paragraph = (line: string) =>
-  /^\s|\s\s|\t|\s$/.test(line) ? `<p style="white-space:pre-wrap">${escaped(line)}</p>` : `<p>${escaped(line) || '<br>'}</p>`;
-
 export async function set(editor: Editor, { text, html }: { text?: string; html?: string }) {
   if (html ? text : text === undefined) editor.fail('BAD_ARGUMENT', 'Give either text or html.');
   editor.requireWhole();
   if (html) return replaceAllWith(editor, requireContent(editor, await editor.page.sanitize(html)));
   const wanted = withPlainBreaks(text ?? '');
   if (wanted.trim()) {
-    const reply = await replaceAllWith(editor, wanted.split('\n').map(paragraph).join(''));
-    return editor.content.text === plain(wanted) ? reply : `${reply} The editor changed spaces or blank lines.`;
+    // As HTML, to be rid of the old paragraphs' kinds. That can fold spaces and blank lines, which text then mends.
+    await replaceAllWith(
+      editor,
+      wanted.replace(/(.+)\n?|\n/g, (_, line) => `<p>${line ? escaped(line) : '<br>'}</p>`),
+    );
+    if (editor.content.text !== plain(wanted)) await putText(editor, editor.content.whole, wanted);
+    return `Replaced everything. ${length(editor)}`;
   }
   await editor.edit(
     editor.content.whole,

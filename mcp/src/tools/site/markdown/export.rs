@@ -55,7 +55,8 @@ impl Export {
             }
         }
         workspace.save(&path, markdown.as_bytes())?;
-        let beside = (!images.is_empty()).then(|| format!(", with {} in {IMAGE_FOLDER}/ beside it", plural(images.len(), "image")));
+        let beside = (!images.is_empty())
+            .then(|| format!(", with {} in {IMAGE_FOLDER}/ beside it", plural(images.len(), "image")));
         Ok(format!("Wrote {shown}{}.", beside.unwrap_or_default()))
     }
 }
@@ -82,7 +83,8 @@ fn converted(html: &str) -> Result<String> {
         move |handlers: &dyn Handlers, element: &htmd::Element| {
             let content = handlers.walk_children_content(element.node, element.context);
             let (before, after) = content.split_once(content.trim()).filter(|_| !content.trim().is_empty()).unzip();
-            let marked = before.zip(after).map(|(before, after)| format!("{before}{open}{}{close}{after}", content.trim()));
+            let marked =
+                before.zip(after).map(|(before, after)| format!("{before}{open}{}{close}{after}", content.trim()));
             Some(marked.unwrap_or(content).into())
         }
     };
@@ -91,5 +93,7 @@ fn converted(html: &str) -> Result<String> {
         .add_handler(vec!["s"], between("~~", "~~"))
         .add_handler(vec!["u"], between("<u>", "</u>"));
     let markdown = converter.build().convert(html);
-    Ok(markdown.map_err(|error| Code::TooLarge.error(format!("The document cannot be written as Markdown: {error}.")))? + "\n")
+    Ok(markdown
+        .map_err(|error| Code::TooLarge.error(format!("The document cannot be written as Markdown: {error}.")))?
+        + "\n")
 }

@@ -67,8 +67,11 @@ fn rendered(markdown: &str) -> String {
 /// CommonMark takes `![a](my pic.png)` for plain text, though many editors write it so. Code is left as it is.
 fn with_image_paths_bracketed(markdown: &str) -> String {
     let is_code = |event: &Event| matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_) | Tag::HtmlBlock));
-    let code: Vec<Range<usize>> =
-        Parser::new_ext(markdown, OPTIONS).into_offset_iter().filter(|(event, _)| is_code(event)).map(|(_, at)| at).collect();
+    let code: Vec<Range<usize>> = Parser::new_ext(markdown, OPTIONS)
+        .into_offset_iter()
+        .filter(|(event, _)| is_code(event))
+        .map(|(_, at)| at)
+        .collect();
     let bracketed = IMAGE.replace_all(markdown, |image: &Captures| {
         let start = image.get_match().start();
         let next_code = code.get(code.partition_point(|code| code.end <= start));
@@ -132,7 +135,10 @@ fn embed(source: &str, folder: &Path, workspace: &Workspace, total: &mut usize) 
 
 fn read(file: &Path, read_before: usize) -> Result<Vec<u8>> {
     let unreadable = |error| Code::NotFound.error(format!("Cannot read {}: {error}.", file.display()));
-    within_limit(read_before + fs::metadata(file).map_err(unreadable)?.len() as usize, "The file, or the sum of its images,")?;
+    within_limit(
+        read_before + fs::metadata(file).map_err(unreadable)?.len() as usize,
+        "The file, or the sum of its images,",
+    )?;
     fs::read(file).map_err(unreadable)
 }
 
