@@ -35,7 +35,8 @@ test('a hash route loads, twice the same too, and back undoes it', async () => {
   );
   await goto(url);
   for (const _ of [1, 2]) assert.match(await goto(`${url}#cart`), /#cart[\s\S]*View cart/);
-  assert.equal((await goto('back')).split(' ')[0], url);
+  await goto(`${url}#orders`);
+  assert.match(await goto('back'), /#cart[\s\S]*View cart/);
 });
 
 test('a page that a script sends on is followed', async () => {

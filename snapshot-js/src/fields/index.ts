@@ -35,7 +35,7 @@ interface Filling {
 type Plan = Attempt<{ id: ElementId; label: string; how: { kind: string; [detail: string]: unknown } }>;
 
 /** What `planFill` left for `finishSetting`. */
-let unfinished: { field: NativeField; setting: Setting; was: string } | undefined;
+let unfinished: { field: NativeField; setting: Setting } | undefined;
 
 async function planFill(filling: Filling, host: Host): Promise<Plan> {
   const element = await elementOf(filling.target, host);
@@ -104,13 +104,13 @@ function planSetting(field: NativeField, label: string, { text, index }: Filling
   } else setting = entering(field, inputValue(field, text, label));
   field.focus({ preventScroll: true });
   const key = setting.isDone() || focused() !== field ? undefined : setting.approach();
-  unfinished = { field, setting, was: field.value };
+  unfinished = { field, setting };
   return { ready: { id: handleOf(field), label, how: { kind: 'set', key } } };
 }
 
-/** Sets the value outright where there was no key for it, or the key did nothing. */
+/** Sets the value outright where there was no key for it, or the page took the key its own way. */
 function finishSetting(): void {
-  if (unfinished && !unfinished.setting.isDone() && unfinished.field.value === unfinished.was) {
+  if (unfinished && !unfinished.setting.isDone()) {
     assignAndAnnounce(unfinished.field, unfinished.setting);
   }
 }

@@ -114,7 +114,9 @@ export function entering(input: HTMLInputElement, value: string): Setting {
   return {
     isDone: () => input.value === value,
     approach() {
-      if (input.type !== 'range' || input.step === 'any') return undefined;
+      // A widget that draws its own slider counts keys from the value that it remembers.
+      const isDrawn = getComputedStyle(input).clip === 'auto' && input.checkVisibility({ opacityProperty: true });
+      if (input.type !== 'range' || input.step === 'any' || !isDrawn) return undefined;
       const before = input.value;
       input.value = value;
       input.stepDown();
