@@ -19,4 +19,5 @@ export * from './fields/kinds.ts';
 export * from './host.ts';
 export * from './refs/index.ts';
 export { giveNumbers, refOf } from './refs/registry.ts';
-export { plain } from './snapshot/text.ts';
+export { type ChildFrame, childFrame } from './snapshot/print.ts';
+export { plain, UNSEEN } from './snapshot/text.ts';

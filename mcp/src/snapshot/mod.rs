@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 pub use self::changes::changes;
 use self::frames::Extent;
+pub use self::frames::{ChildFrame, in_child};
 use self::paging::Cap;
 pub use self::questions::{answer, frame_of_ref};
 use crate::action::Element;

@@ -4,11 +4,13 @@ import { refOf, startAll, until } from '../support/index.mjs';
 
 const { agent, site, machine } = await startAll();
 const fetched = (url, args) => agent.call('fetch', { url, ...args });
-const tabs = async () => (await agent.json('pages_list')).pages.map(({ name }) => name).filter((name) => name.startsWith('fetch'));
+const tabs = async () =>
+  (await agent.json('pages_list')).pages.map(({ name }) => name).filter((name) => name.startsWith('fetch'));
 const redirect = (path, location) => site.route(path, (_, response) => response.writeHead(302, { location }).end());
 
 test('React and Vue apps are read once their data has come', async () => {
-  const react = await site.app(`import { useEffect, useState } from 'react'; import { createRoot } from 'react-dom/client';
+  const react =
+    await site.app(`import { useEffect, useState } from 'react'; import { createRoot } from 'react-dom/client';
     function App() {
       const [step, setStep] = useState(0);
       useEffect(() => { if (step < 2) fetch('/slow?ms=700&step=' + 'ab'[step]).then((r) => r.text()).then(() => setStep(step + 1)) }, [step]);
@@ -28,7 +30,9 @@ test('waitMs covers a page that gives no sign, and a page that never ends says s
   assert.match(await fetched(late, { waitMs: 900 }), /Late$/);
   const stuck = site.page(`<p>Partial</p><script>fetch('/slow?ms=60000')</script>`);
   assert.match(await fetched(stuck, { timeoutMs: 2000 }), /may be unfinished: GET .*slow.*Partial/s);
-  const clock = site.page(`<p id=p>0</p><script>alert('Hi'); setInterval(() => p.textContent = Date.now(), 20)</script>`);
+  const clock = site.page(
+    `<p id=p>0</p><script>alert('Hi'); setInterval(() => p.textContent = Date.now(), 20)</script>`,
+  );
   assert.doesNotMatch(await fetched(clock), /unfinished/);
 });
 
@@ -36,7 +40,9 @@ test('single sign-on passes through a site that is not allowed', async () => {
   const callback = site.route('/callback', (_, response) =>
     response.writeHead(302, { 'set-cookie': 'sso=1', location: '/report' }).end(),
   );
-  const service = site.page(`<form method=post action="${callback}"></form><script>setTimeout(() => document.forms[0].submit(), 400)</script>`);
+  const service = site.page(
+    `<form method=post action="${callback}"></form><script>setTimeout(() => document.forms[0].submit(), 400)</script>`,
+  );
   const report = site.route('/report', ({ headers }, response) =>
     headers.cookie?.includes('sso=1')
       ? response.setHeader('content-type', 'text/html').end('<h1>Quarterly report</h1>')
@@ -58,14 +64,23 @@ test('a redirect that stays on a site that is not allowed shows nothing of it', 
 
 test('answers that are no HTML', async () => {
   const serve = (path, type, content) => fetched(site.raw(path, content, { 'content-type': type }));
-  assert.match(await serve('/a.json', 'application/json', '{"a_b": [1,  "<i>*"]}'), /\n\n\{"a_b": \[1, {2}"<i>\*"\]\}$/);
+  assert.match(
+    await serve('/a.json', 'application/json', '{"a_b": [1,  "<i>*"]}'),
+    /\n\n\{"a_b": \[1, {2}"<i>\*"\]\}$/,
+  );
   assert.match(await serve('/a.txt', 'text/plain', '# one\n  two'), /\n\n# one\n {2}two$/);
-  assert.match(await serve('/a.xml', 'application/xml', '<feed><item id="1">x</item></feed>'), /\n\n<feed><item id="1">x<\/item><\/feed>$/);
+  assert.match(
+    await serve('/a.xml', 'application/xml', '<feed><item id="1">x</item></feed>'),
+    /\n\n<feed><item id="1">x<\/item><\/feed>$/,
+  );
   assert.match(await serve('/a.csv', 'text/csv', 'a,b\n1,2'), /is a download.*saved it as .*a\.csv\n\na,b\n1,2$/);
   assert.match(await serve('/a.zip', 'application/zip', Buffer.from([80, 75, 0, 255])), /saved it as .*not shown/s);
   assert.match(await serve('/a.pdf', 'application/pdf', '%PDF-1.4\n%%EOF'), /application\/pdf.*Use download/);
   assert.match(await fetched(site.route('/none', (_, response) => response.writeHead(204).end())), /HTTP 204/);
-  assert.match(await fetched(site.route('/broken', (_, response) => response.writeHead(500).end())), /HTTP 500\)\n\nNo text/);
+  assert.match(
+    await fetched(site.route('/broken', (_, response) => response.writeHead(500).end())),
+    /HTTP 500\)\n\nNo text/,
+  );
   assert.match(await fetched(`${site.origin}/missing`), /HTTP 404\)\n\nNot found$/);
   await agent.refused('fetch', { url: 'back' }, 'BAD_ARGUMENT');
 });
@@ -107,7 +122,10 @@ test('it leaves alone the selected page, and a tab of its own in which the agent
 test('only the latest hosts keep a tab', async () => {
   const url = site.page('<p>Hello</p>');
   for (const host of 'abcdefg') await fetched(site.crossSite(url, `${host}.localhost`));
-  await until('five tabs', async () => String((await tabs()).sort()) === String([...'cdefg'].map((host) => `fetch:${host}.localhost`)));
+  await until(
+    'five tabs',
+    async () => String((await tabs()).sort()) === String([...'cdefg'].map((host) => `fetch:${host}.localhost`)),
+  );
 });
 
 test('the subcommand prints plain text', async () => {

@@ -75,11 +75,19 @@ test('an inbox and a dashboard are content', async () => {
     <div role=row><span role=gridcell>Mon</span><span role=gridcell>7</span></div></div>
     <svg width=90 height=30><text y=20>Peak 42</text></svg>`);
   const text = await read();
-  for (const part of ['[Sender 3 Subject 3]', '**Unread** · 12', '| Mon | 7 |', 'Peak 42']) assert(text.includes(part), text);
+  for (const part of ['[Sender 3 Subject 3]', '**Unread** · 12', '| Mon | 7 |', 'Peak 42'])
+    assert(text.includes(part), text);
 });
 
 test('hidden text and passwords are in no format', async () => {
-  const hiding = ['display:none', 'visibility:hidden', 'opacity:0', 'font-size:0', 'position:absolute;left:-9999px', 'height:0;overflow:hidden'];
+  const hiding = [
+    'display:none',
+    'visibility:hidden',
+    'opacity:0',
+    'font-size:0',
+    'position:absolute;left:-9999px',
+    'height:0;overflow:hidden',
+  ];
   const secret = '<a href=/concealed>concealed</a><table><tr><th>concealed</table>';
   await open(`<p>Shown\u{e0041}</p>${hiding.map((style) => `<div style="${style}"><a href=/concealed>concealed</a></div>`).join('')}
     <details><summary>More</summary>concealed${secret}</details><template>${secret}</template><input type=hidden value=concealed>
@@ -103,7 +111,10 @@ test('shadow roots and frames are read in place', async () => {
     <p>Last</p><script>customElements.define('x-card', class extends HTMLElement {})</script>`);
   for (const format of ['markdown', 'text', 'html']) {
     const text = await read({ format });
-    assert.match(text, /First.*Open slotted.*Closed.*Same.*Cross.*\[Frame: http:\/\/other.test:\d+ is not an allowed site\].*Last/s);
+    assert.match(
+      text,
+      /First.*Open slotted.*Closed.*Same.*Cross.*\[Frame: http:\/\/other.test:\d+ is not an allowed site\].*Last/s,
+    );
     assert.doesNotMatch(text, /Private|Unseen/);
   }
   assert.match(await read({ format: 'links' }), /\/Same\).*localhost:\d+\/Cross\)/s);
@@ -138,7 +149,11 @@ test('forms give label, type, constraints, options and a ref that works', async 
 test('React and Vue apps', async () => {
   await openApp(MUI);
   const forms = await read({ format: 'forms' });
-  for (const field of [/"Customer" required hint="As on the card" value="Ada"/, /combobox "Size.*value="Small"/, /"Gift wrap" checked/])
+  for (const field of [
+    /"Customer" required hint="As on the card" value="Ada"/,
+    /combobox "Size.*value="Small"/,
+    /"Gift wrap" checked/,
+  ])
     assert.match(forms, field);
   assert.doesNotMatch(await read(), /No refunds|Really cancel/);
   await openApp(VUE);
@@ -146,7 +161,9 @@ test('React and Vue apps', async () => {
 });
 
 test('the pages of a long text add up to it', async () => {
-  await open(`<table><tr><th>N<th>Word${Array.from({ length: 5000 }, (_, n) => `<tr><td>${n}<td>wörd 😀 ${n}`).join('')}</table>`);
+  await open(
+    `<table><tr><th>N<th>Word${Array.from({ length: 5000 }, (_, n) => `<tr><td>${n}<td>wörd 😀 ${n}`).join('')}</table>`,
+  );
   let joined = '';
   for (let offset = 0; offset !== undefined; ) {
     const reply = await read({ selector: 'table', offset });
@@ -161,7 +178,10 @@ test('the pages of a long text add up to it', async () => {
 });
 
 test('a DOM that is thousands deep is read whole, in text of proportionate length', async () => {
-  for (const [depth, tags] of [[2000, ['div']], [900, ['blockquote', 'ul', 'li', 'b']]]) {
+  for (const [depth, tags] of [
+    [2000, ['div']],
+    [900, ['blockquote', 'ul', 'li', 'b']],
+  ]) {
     await open(`<script>let at = document.body; const tags = ${JSON.stringify(tags)};
       for (let n = 0; n < ${depth}; n++) { at = at.appendChild(document.createElement(tags[n % tags.length])); at.append('w' + n + ' ') }</script>`);
     for (const format of ['markdown', 'html']) {

@@ -5,7 +5,8 @@ import { test } from 'node:test';
 import { BINARY, onEnd, startAll, until } from '../support/index.mjs';
 
 const { agent, site, machine } = await startAll({ args: ['--tools', 'all'] });
-const LOGIN = '<form><input name=user aria-label=User><input type=password aria-label=Password><button>Go</button></form>';
+const LOGIN =
+  '<form><input name=user aria-label=User><input type=password aria-label=Password><button>Go</button></form>';
 const ARTICLE = `<p>${'Plenty of words to read. '.repeat(100)}</p>`;
 
 const WALLS = {
@@ -23,7 +24,8 @@ const WALLS = {
 };
 const OPEN = {
   'a link': '<a href=/login>Sign in</a><h1>Welcome</h1>',
-  'a change of password': '<input type=password name=old><input type=password name=new><input type=password name=again>',
+  'a change of password':
+    '<input type=password name=old><input type=password name=new><input type=password name=again>',
   'one new password': '<h1>Change password</h1><input name=user><input type=password>',
   'a sign-up': '<h1>Create an account</h1><input type=email><input type=password><a href=/in>Sign in</a>',
   'a form in the header': `<header>${LOGIN}</header><p>${'Short news. '.repeat(20)}</p>`,
@@ -33,7 +35,10 @@ const OPEN = {
   'a newsletter': '<h1>News</h1><input type=email><button>Subscribe</button><a href=/in>Log in</a>',
 };
 
-for (const [isWall, pages] of [[true, WALLS], [false, OPEN]]) {
+for (const [isWall, pages] of [
+  [true, WALLS],
+  [false, OPEN],
+]) {
   for (const [name, body] of Object.entries(pages)) {
     test(`${name} is ${isWall ? 'a' : 'no'} wall`, async () => {
       const reply = await agent.call('goto', { url: site.page(body) });
@@ -50,7 +55,9 @@ function guardedApp(name, loginScript = '') {
   const done = site.route(`/${name}/done`, (_, response) =>
     response.writeHead(302, { 'set-cookie': `${name}=1; Path=/`, location: site.page('<p>Home</p>') }).end(),
   );
-  const login = site.crossSite(site.page(`/${name}/login`, LOGIN.replace('<form', `<form action="${done}"`) + loginScript));
+  const login = site.crossSite(
+    site.page(`/${name}/login`, LOGIN.replace('<form', `<form action="${done}"`) + loginScript),
+  );
   return site.route(`/${name}`, ({ headers }, response) =>
     headers.cookie?.includes(`${name}=1`)
       ? response.setHeader('content-type', 'text/html').end('<h1>Payroll</h1>')
@@ -71,7 +78,9 @@ test('goto, fetch, actions and waits tell of a wall, or fail on it', async () =>
   const { code, stderr } = await machine.run(['fetch', url, '--fail-on-auth-wall']);
   assert.notEqual(code, 0);
   assert.match(stderr, /AUTH_REQUIRED/);
-  const api = site.route('/api', (_, response) => response.writeHead(401, { 'content-type': 'application/json' }).end('{}'));
+  const api = site.route('/api', (_, response) =>
+    response.writeHead(401, { 'content-type': 'application/json' }).end('{}'),
+  );
   await agent.refused('fetch', { url: api, failOnAuthWall }, 'AUTH_REQUIRED');
 });
 
@@ -79,7 +88,10 @@ test('on a terminal, fetch waits for the person and goes on', { skip: process.pl
   const person = Promise.withResolvers();
   site.route('/person', async (_, response) => response.end(await person.promise));
   // A beacon of this kind is no request that fetch waits for.
-  const url = guardedApp('payroll', `<script>setTimeout(() => { new Audio('/person').onerror = () => document.forms[0].submit() }, 500)</script>`);
+  const url = guardedApp(
+    'payroll',
+    `<script>setTimeout(() => { new Audio('/person').onerror = () => document.forms[0].submit() }, 500)</script>`,
+  );
   const env = { ...machine.env, BINARY, URL: url, TERM: 'xterm' };
   const terminal = spawn('script', ['-qec', '"$BINARY" fetch "$URL"', '/dev/null'], { env, cwd: machine.cwd });
   onEnd(() => terminal.kill());

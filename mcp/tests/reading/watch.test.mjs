@@ -14,7 +14,10 @@ const files = () =>
 
 test('a checkpoint outlasts server and relay, and holds no query or typed value', async () => {
   const shop = (price) =>
-    site.page('/shop', `<h1>Tea</h1><p>Price ${price}</p><input aria-label=Note><div contenteditable id=memo>.</div><p id=at></p><script>at.textContent = location</script>`);
+    site.page(
+      '/shop',
+      `<h1>Tea</h1><p>Price ${price}</p><input aria-label=Note><div contenteditable id=memo>.</div><p id=at></p><script>at.textContent = location</script>`,
+    );
   const name = '../tea "ö"';
   assert.equal(await watch('list'), 'There are no checkpoints.');
   await agent.call('goto', { url: `${shop(4)}?token=abc123` });
@@ -32,7 +35,10 @@ test('a checkpoint outlasts server and relay, and holds no query or typed value'
   await next.call('ensure_extension_connected');
   assert.match(await watch('list', undefined, next), /tea.*\/shop "Test"$/);
   await next.call('goto', { url: `${shop(5)}?token=other` });
-  assert.match(await watch('compare', name, next), /^Changed .*1 line added, 1 removed.\n {2}Tea\n- Price 4\n\+ Price 5\n/);
+  assert.match(
+    await watch('compare', name, next),
+    /^Changed .*1 line added, 1 removed.\n {2}Tea\n- Price 4\n\+ Price 5\n/,
+  );
 
   writeFileSync(files()[0], stored.replace('"version": 1', '"version": 2'));
   assert.match(await next.refused('watch', { action: 'create', name }, 'BAD_ARGUMENT'), /has format 2/);
@@ -43,7 +49,10 @@ test('a checkpoint outlasts server and relay, and holds no query or typed value'
 });
 
 test('each profile has its own checkpoints', async () => {
-  const [own, managed] = [await machine.agent({ args }), await machine.agent({ args: [...args, '--browser', 'managed'] })];
+  const [own, managed] = [
+    await machine.agent({ args }),
+    await machine.agent({ args: [...args, '--browser', 'managed'] }),
+  ];
   await own.call('goto', { url: site.page('<p>Mine</p>') });
   await watch('create', 'mine', own);
   assert.equal(await watch('list', undefined, managed), 'There are no checkpoints.');

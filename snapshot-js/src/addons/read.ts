@@ -1,6 +1,15 @@
 // The page's content in the formats of `read`.
 
-import { allRoots, discoverHidden, type ElementId, elementOf, type Host, inOnePass, isSecret, withoutSecrets } from '../core.ts';
+import {
+  allRoots,
+  discoverHidden,
+  type ElementId,
+  elementOf,
+  type Host,
+  inOnePass,
+  isSecret,
+  withoutSecrets,
+} from '../core.ts';
 import { fileContent } from '../read/files.ts';
 import { forms } from '../read/forms.ts';
 import { Frames, type Pieces } from '../read/frames.ts';

@@ -10,7 +10,8 @@ import type { Host } from '../host.ts';
 const SIGN_IN =
   /\b(sign|log)[ -]?(in|on)\b|single sign|authenticat|two-(factor|step)|anmeld|einloggen|connexion|connecter|iniciar sesi|accedi|entrar|inloggen|войти|вход|ログイン|登录|登入|로그인/i;
 const SIGN_OUT = /^(sign|log) ?(out|off)$|^abmelden|déconne|cerrar sesi/i;
-const NEW_PASSWORD = /(change|reset|set|update|new|choose) (a |your )?(new )?password|sign ?up|register|create (an |your )?account/i;
+const NEW_PASSWORD =
+  /(change|reset|set|update|new|choose) (a |your )?(new )?password|sign ?up|register|create (an |your )?account/i;
 const PROVIDER = /(continue|sign in|log in) (with|using|via) \w|\bSSO\b/i;
 const DEMAND =
   /(sign|log) ?in to (continue|view|see|access|read)|(must|need to|have to|please) (be )?(sign|log)(g?ed)? ?in|session (has )?(expired|timed out)|(authentication|login|sign-in) (is )?required/i;
@@ -70,7 +71,8 @@ function readText({ data, parentElement: parent }: Text, signs: Set<string>): nu
 
 /** Returns whether the password field stands beside the content, in a header or a side bar. */
 function readFields(all: HTMLInputElement[], signs: Set<string>): boolean {
-  const about = (input: HTMLInputElement) => `${input.type} ${input.name} ${input.id} ${input.getAttribute('autocomplete')}`;
+  const about = (input: HTMLInputElement) =>
+    `${input.type} ${input.name} ${input.id} ${input.getAttribute('autocomplete')}`;
   const passwords = all.filter(({ type }) => type === 'password');
   const isNew = (input: HTMLInputElement) => /new|confirm|repeat/i.test(about(input));
   // A page may offer one form to sign in and another to sign up.

@@ -12,6 +12,7 @@ export function fileContent(): string | undefined {
   const text = document.querySelector('body > pre');
   if (text || /^text\/|json/.test(type)) return text?.textContent ?? '';
   const [image] = document.images;
-  if (image) return `This is an image (${type}, ${image.naturalWidth}×${image.naturalHeight}). Use screenshot to see it, or download to save it.`;
+  if (image)
+    return `This is an image (${type}, ${image.naturalWidth}×${image.naturalHeight}). Use screenshot to see it, or download to save it.`;
   return `This is a file of type ${type}, whose content cannot be read as text here. Use download to save it.`;
 }

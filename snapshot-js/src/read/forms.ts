@@ -61,7 +61,8 @@ function formLine(form: Element | null): string {
   const given = (name: string) => Element.prototype.getAttribute.call(form, name);
   const name = nameOf(form, 'form') || given('name') || given('id');
   const action = given('action');
-  const url = action && URL.canParse(action, document.baseURI) ? ` ${quote(new URL(action, document.baseURI).href, 300)}` : '';
+  const url =
+    action && URL.canParse(action, document.baseURI) ? ` ${quote(new URL(action, document.baseURI).href, 300)}` : '';
   const method = /^(get|post|dialog)$/i.exec(given('method') ?? '')?.[0].toUpperCase() ?? (url && 'GET');
   return `Form${name ? ` ${quote(name)}` : ''}${method && ` ${method}`}${url}:`;
 }

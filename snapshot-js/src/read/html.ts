@@ -43,7 +43,8 @@ function attributesOf(part: Part): string {
     if (value !== null) text += attribute(name, value);
   }
   if (tag !== 'input') return text;
-  if (/^(checkbox|radio)$/.test((element as HTMLInputElement).type)) return text + (isChecked(element) ? ' checked' : '');
+  if (/^(checkbox|radio)$/.test((element as HTMLInputElement).type))
+    return text + (isChecked(element) ? ' checked' : '');
   return contentOf(element) ? text + attribute('value', shownValue(element)) : text;
 }
 

@@ -20,7 +20,10 @@ export const oneLine = (text: string): string => text.replace(/\s{2,}|[^\S ]/g, 
 
 /** Escapes only what Markdown would take for markup, since each backslash costs a token. */
 export function escaped(text: string): string {
-  return withoutSecrets(text).replace(/`|\*(?! )|(?<! )\*|\](?=\()|<(?=[a-z/!?])|\\(?=[!-/:-@[-`{-~])|(?<!\w)_(?=\w)/gi, '\\$&');
+  return withoutSecrets(text).replace(
+    /`|\*(?! )|(?<! )\*|\](?=\()|<(?=[a-z/!?])|\\(?=[!-/:-@[-`{-~])|(?<!\w)_(?=\w)/gi,
+    '\\$&',
+  );
 }
 
 export function fenceFor(code: string, least: number): string {
@@ -34,7 +37,8 @@ export function destination(url: string): string {
   return needsCare ? url.replace(/[\s<>()\\]/g, (char) => (/[()]/.test(char) ? `\\${char}` : encodeURI(char))) : url;
 }
 
-const label = (text: string) => (/[[\]]/.test(text.replace(/\\.|\[[^[\]]*\]/g, '')) ? text.replace(/(?<!\\)[[\]]/g, '\\$&') : text);
+const label = (text: string) =>
+  /[[\]]/.test(text.replace(/\\.|\[[^[\]]*\]/g, '')) ? text.replace(/(?<!\\)[[\]]/g, '\\$&') : text;
 
 /** Puts markup around the text, and leaves the spaces at its ends outside. */
 function around(text: string, mark: (inner: string) => string): string {
@@ -77,7 +81,9 @@ function marked(part: Part, isMarkdown: boolean, open: string): string {
       return inline(fieldText(part), isMarkdown);
     case 'progress':
     case 'meter':
-      return element.hasAttribute('value') ? ` ${(element as HTMLMeterElement).value}/${(element as HTMLMeterElement).max} ` : '';
+      return element.hasAttribute('value')
+        ? ` ${(element as HTMLMeterElement).value}/${(element as HTMLMeterElement).max} `
+        : '';
     case 'math':
       return `$${oneLine(element.getAttribute('alttext') ?? (element.querySelector('annotation') ?? element).textContent)}$`;
     case 'img': {

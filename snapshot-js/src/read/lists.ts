@@ -7,6 +7,8 @@ import { dataTable, tableLines } from './tables.ts';
 
 const LONGEST_LINK_TEXT = 200;
 
+const takesRoom = ({ element }: Part) => element.getBoundingClientRect().width > 1;
+
 /** Each URL once, under its first text. */
 export function links(top: Part, frames: Frames): string {
   const found = new Map<string, Part>();
@@ -14,7 +16,7 @@ export function links(top: Part, frames: Frames): string {
   visitParts(top, (part) => {
     if (part.tag === 'iframe') places.push(frames.place(part));
     const url = part.tag === 'a' && urlOf(part, 'href');
-    if (url && !found.get(url)?.chars) found.set(url, part);
+    if (url && !found.get(url)?.chars && (part.chars > 0 || takesRoom(part))) found.set(url, part);
   });
   const lines = [...found].map(([url, link]) => {
     const short = newPart('a', link.element, false);

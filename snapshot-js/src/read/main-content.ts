@@ -31,7 +31,9 @@ export function mainContent(page: Part): { content: Part; omitted: number } {
     parts.reduce((sum, part) => sum + prose(part), 0) >= prose(page) * share;
   const mains = outermost(page, isMain);
   const articles = outermost(page, ({ tag }) => tag === 'article');
-  const chosen = new Set(holds(mains, LEAST_MAIN) ? mains : articles.length === 1 && holds(articles, LEAST_ARTICLE) ? articles : []);
+  const chosen = new Set(
+    holds(mains, LEAST_MAIN) ? mains : articles.length === 1 && holds(articles, LEAST_ARTICLE) ? articles : [],
+  );
   if (chosen.size === 0) return { content: page, omitted: all - page.chars };
 
   const content = newPart('div', page.element, true);
@@ -74,8 +76,10 @@ function isAround(part: Part, inContent: boolean): boolean {
   const isLinks = linkChars >= chars * 0.5;
   const isLandmark = tag === 'nav' || AROUND_ROLES.test(role) || (!inContent && /^(header|footer|aside)$/.test(tag));
   // A side panel of figures or messages is content, and so is a header that sums the page up.
-  const mustBeLinks = tag === 'aside' || role === 'complementary' || (tag === 'header' && !part.element.querySelector('nav'));
+  const mustBeLinks =
+    tag === 'aside' || role === 'complementary' || (tag === 'header' && !part.element.querySelector('nav'));
   const names = `${element.getAttribute('id') ?? ''} ${element.getAttribute('class') ?? ''}`;
-  const isMarked = (isLandmark && (isLinks || !mustBeLinks)) || (isLinks && AROUND_NAMES.test(names)) || CONSENT_NAMES.test(names);
+  const isMarked =
+    (isLandmark && (isLinks || !mustBeLinks)) || (isLinks && AROUND_NAMES.test(names)) || CONSENT_NAMES.test(names);
   return isMarked && outermost(part, isMain).length === 0;
 }

@@ -75,7 +75,18 @@ export const isPart = (content: Content): content is Part => typeof content !== 
 
 export function newPart(tag: string, element: Element, isBlock: boolean, isSideBySide = false): Part {
   const [hasBlocks, hasStructure, needsLines] = [false, false, false];
-  return { tag, element, children: [], isBlock, isSideBySide, chars: 0, linkChars: 0, hasBlocks, hasStructure, needsLines };
+  return {
+    tag,
+    element,
+    children: [],
+    isBlock,
+    isSideBySide,
+    chars: 0,
+    linkChars: 0,
+    hasBlocks,
+    hasStructure,
+    needsLines,
+  };
 }
 
 /** Visits the parts below `top` in order, and those below each for which `visit` does not return false. */

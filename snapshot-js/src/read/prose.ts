@@ -178,7 +178,9 @@ function codeOf(top: Part): string {
 
 function languageOf({ element }: Part): string {
   for (const holder of [element.querySelector('code'), element, element.parentElement]) {
-    const named = /(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]+)/.exec(holder?.getAttribute('class') ?? '');
+    const named = /(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]+)/.exec(
+      holder?.getAttribute('class') ?? '',
+    );
     const language = named?.[1] ?? holder?.getAttribute('data-language') ?? holder?.getAttribute('data-lang');
     if (language && /^[\w+#-]{1,20}$/.test(language)) return language;
   }

@@ -5,7 +5,8 @@ import { allRoots, flatChildren, isOnScreen, isSeen, nextFrame } from '../core.t
 const MOUNTS = 'body, main, [role=main], #root, #app, #__next, #__nuxt, app-root';
 const SPINNERS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), [class*=spinner i],
   [class*=skeleton i], .loading, .loader, #loading, #loader`;
-const PLACEHOLDER = /^(loading|please wait|one moment|just a moment|redirecting|signing (you )?in|logging (you )?in)\b(.{0,40}(\.\.\.|…)|[.!]?)$/i;
+const PLACEHOLDER =
+  /^(loading|please wait|one moment|just a moment|redirecting|signing (you )?in|logging (you )?in)\b(.{0,40}(\.\.\.|…)|[.!]?)$/i;
 const SHOWS_ITSELF = /^(img|canvas|video|iframe|frame|embed|object|input|textarea|select)$/;
 const MOST_NODES = 1500;
 const LONGEST_REFRESH_S = 3;
@@ -22,10 +23,12 @@ function survey(top: Element): Stage {
     if (count > MOST_NODES) return 'done';
     if (node instanceof Text && node.data.trim()) {
       const parent = node.parentElement;
-      if (PLACEHOLDER.test(node.data.trim()) && parent && !parent.closest('a, pre, code, td, li') && isSeen(parent)) return 'loading';
+      if (PLACEHOLDER.test(node.data.trim()) && parent && !parent.closest('a, pre, code, td, li') && isSeen(parent))
+        return 'loading';
       stage = 'done';
     }
-    if (!(node instanceof Element) || (!node.checkVisibility() && getComputedStyle(node).display !== 'contents')) continue;
+    if (!(node instanceof Element) || (!node.checkVisibility() && getComputedStyle(node).display !== 'contents'))
+      continue;
     if (SHOWS_ITSELF.test(node.localName)) stage = 'done';
     for (const child of flatChildren(node).slice(0, MOST_NODES).reverse()) pending.push(child);
   }
@@ -34,7 +37,10 @@ function survey(top: Element): Stage {
 
 function stageNow(): Stage {
   if ([...document.querySelectorAll(SPINNERS)].some((sign) => isOnScreen(sign) && isSeen(sign))) return 'loading';
-  const stages = [...document.querySelectorAll(MOUNTS)].slice(0, 8).filter((mount) => mount.checkVisibility()).map(survey);
+  const stages = [...document.querySelectorAll(MOUNTS)]
+    .slice(0, 8)
+    .filter((mount) => mount.checkVisibility())
+    .map(survey);
   return stages.includes('loading') ? 'loading' : stages.includes('empty') ? 'empty' : 'done';
 }
 
@@ -55,7 +61,8 @@ export async function rendering({ quietMs }: { quietMs: number }): Promise<Stage
 
   const { promise, resolve } = Promise.withResolvers<boolean>();
   const observer = new MutationObserver((records) => records.some(changesContent) && resolve(true));
-  for (const root of allRoots()) observer.observe(root, { subtree: true, childList: true, characterDataOldValue: true });
+  for (const root of allRoots())
+    observer.observe(root, { subtree: true, childList: true, characterDataOldValue: true });
   setTimeout(resolve, quietMs, false);
   const hasChanged = await promise;
   observer.disconnect();

@@ -60,7 +60,8 @@ function grid(rows: Part[][], textOf: (cell: Part) => string): string[][] {
   return rows.map((cells, row) => {
     const texts: string[] = [];
     const addSpanned = () => {
-      for (let cell = above[texts.length]; cell && cell.lastRow >= row; cell = above[texts.length]) texts.push(cell.text);
+      for (let cell = above[texts.length]; cell && cell.lastRow >= row; cell = above[texts.length])
+        texts.push(cell.text);
     };
     for (const cell of cells) {
       addSpanned();
@@ -84,8 +85,13 @@ export function tableLines({ rows }: Table, isMarkdown: boolean, withLinks = isM
   if (!isMarkdown) return texts.map((row) => row.join('\t').trimEnd());
   if (texts.length === 0) return [];
   const width = texts.reduce((widest, row) => Math.max(widest, row.length), 0);
-  const hasHeader = rows[0]?.every(({ tag, chars }) => tag === 'th' || chars === 0) || rows[0]?.[0]?.element.closest('thead');
+  const hasHeader =
+    rows[0]?.every(({ tag, chars }) => tag === 'th' || chars === 0) || rows[0]?.[0]?.element.closest('thead');
   const header = (hasHeader && texts.shift()) || [];
   const line = (row: string[]) => `| ${row.join(' | ')} |`;
-  return [line(Array.from({ length: width }, (_, column) => header[column] ?? '')), `|${'---|'.repeat(width)}`, ...texts.map(line)];
+  return [
+    line(Array.from({ length: width }, (_, column) => header[column] ?? '')),
+    `|${'---|'.repeat(width)}`,
+    ...texts.map(line),
+  ];
 }

@@ -47,7 +47,7 @@ export async function print(top: Line, cap: number, host: Host): Promise<Outline
   return { ...outline, onScreen: lines.flatMap(({ element }, index) => (isOnScreen(element) ? [index] : [])) };
 }
 
-function childFrame({ element, text }: Line): ChildFrame {
+export function childFrame({ element, text }: Pick<Line, 'element' | 'text'>): ChildFrame {
   const { src } = element as HTMLIFrameElement;
   const origin = URL.canParse(src) ? new URL(src).origin : location.origin;
   return { held: held.push(element) - 1, label: text, origin };

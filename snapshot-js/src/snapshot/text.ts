@@ -8,7 +8,7 @@ export const REF = '\0';
 
 const OTHER_WORDS = new Set(['text', 'options', 'clickable', 'iframe', 'canvas', 'video', 'audio', 'item', 'box']);
 /** Controls, icon-font glyphs and characters that draw nothing, apart from the joiners that scripts and emoji need. */
-const UNSEEN = /[^\P{Cc}\s]|[^\P{Cf}\u200c\u200d]|\p{Co}|(?<![^\0-\x7f])[\u200c\u200d]+/gu;
+export const UNSEEN = /[^\P{Cc}\s]|[^\P{Cf}\u200c\u200d]|\p{Co}|(?<![^\0-\x7f])[\u200c\u200d]+/gu;
 const NEEDS_CARE = /[^ -<>-~]| {2}/;
 
 /** One line of page text, with no secret and nothing that reads as a ref. Spaces at its ends are kept. */

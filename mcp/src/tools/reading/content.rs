@@ -69,7 +69,8 @@ pub fn read<'a>(frame: &'a Frame, style: Style, root: Option<&'a Value>) -> BoxF
         }
         let mut request = json!(style);
         request["root"] = root.cloned().unwrap_or_default();
-        let Written { title, pieces, frames, mut omitted } = frame.call_addon(ADDON, "readContent", request, &[]).await?;
+        let Written { title, pieces, frames, mut omitted } =
+            frame.call_addon(ADDON, "readContent", request, &[]).await?;
         let read_child = |child: Frame| async move { read(&child, style, None).await };
         let mut inner = join_all(frames.iter().map(|child| in_child(frame, child, read_child))).await.into_iter();
 

@@ -43,9 +43,12 @@ impl Window {
                 total()
             ))
         })?;
-        let mut shown = heading.filter(|_| self.offset == 0).map(|heading| format!("{heading}\n\n")).unwrap_or_default();
+        let mut shown =
+            heading.filter(|_| self.offset == 0).map(|heading| format!("{heading}\n\n")).unwrap_or_default();
         shown += part;
-        shown.extend(next.map(|next| format!("\n[Cut at {next} of {} characters. Repeat with offset: {next}]", total())));
+        shown.extend(
+            next.map(|next| format!("\n[Cut at {next} of {} characters. Repeat with offset: {next}]", total())),
+        );
         Ok(shown)
     }
 

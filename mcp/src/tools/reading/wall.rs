@@ -117,7 +117,8 @@ impl Verdict {
 
 /// `is_thorough` also looks into closed shadow roots. A site that is not allowed is judged by its host alone.
 pub async fn assess(page: &Arc<Page>, is_thorough: bool) -> Result<Verdict> {
-    let look = async |frame: Frame| frame.call::<BTreeSet<Sign>>("signInSigns", json!({ "thorough": is_thorough })).await;
+    let look =
+        async |frame: Frame| frame.call::<BTreeSet<Sign>>("signInSigns", json!({ "thorough": is_thorough })).await;
     let main = page.main_frame();
     let url = Url::parse(&page.url()).ok();
     let signs = if main.read(|main| main.is_error_page)? { Ok(BTreeSet::new()) } else { look(main).await };
@@ -176,10 +177,13 @@ mod tests {
     #[test]
     fn a_sign_in_address_is_known_by_whole_words() {
         let is_sign_in = |url| is_sign_in_address(&Url::parse(url).unwrap());
-        for url in ["https://a.test/users/sign_in", "https://a.test/#/login", "https://acme.okta.com/", "https://sso.a.test/"] {
+        for url in
+            ["https://a.test/users/sign_in", "https://a.test/#/login", "https://acme.okta.com/", "https://sso.a.test/"]
+        {
             assert!(is_sign_in(url), "{url}");
         }
-        for url in ["https://a.test/authors", "https://a.test/blogin", "https://ideas.test/", "https://a.test/?q=login"] {
+        for url in ["https://a.test/authors", "https://a.test/blogin", "https://ideas.test/", "https://a.test/?q=login"]
+        {
             assert!(!is_sign_in(url), "{url}");
         }
     }

@@ -20,7 +20,9 @@ pub async fn describe(call: &Call, reason: String) -> Result<Fetched> {
             _ => None,
         })
     });
-    let Some(started) = started else { return Ok(Fetched { heading: reason, text: "There is nothing to read.".into() }) };
+    let Some(started) = started else {
+        return Ok(Fetched { heading: reason, text: "There is nothing to read.".into() });
+    };
     let ending = |state: &State| {
         state.notices.iter().find_map(|notice| match notice {
             Notice::DownloadEnded { guid, path } if *guid == started => Some(path.clone()),

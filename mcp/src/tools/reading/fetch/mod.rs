@@ -112,7 +112,13 @@ impl Fetch {
     }
 
     /// None if the person has signed in meanwhile.
-    async fn read_when_rendered(&self, call: &Call, url: &Url, style: Style, lease: &mut Lease) -> Result<Option<Fetched>> {
+    async fn read_when_rendered(
+        &self,
+        call: &Call,
+        url: &Url,
+        style: Style,
+        lease: &mut Lease,
+    ) -> Result<Option<Fetched>> {
         let page = call.page()?;
         let unfinished = rendering::finished(call, &page).await?;
         if let Some(extra) = self.wait_ms.map(Duration::from_millis) {

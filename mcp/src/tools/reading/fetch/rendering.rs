@@ -82,7 +82,9 @@ pub async fn finished(call: &Call, page: &Arc<Page>) -> Result<Option<String>> {
 async fn in_document(page: &Arc<Page>, patience: Instant) -> Result<Option<String>> {
     let main = page.main_frame();
     if main.read(|main| main.is_error_page)? {
-        return match page.read(|state| state.requests.document.failure.clone().filter(|_| state.requests.document.status.is_none())) {
+        return match page
+            .read(|state| state.requests.document.failure.clone().filter(|_| state.requests.document.status.is_none()))
+        {
             Some(failure) => Err(Code::NavigationFailed.error(format!("{} gave {failure}.", short_url(&page.url())))),
             None => Ok(None),
         };

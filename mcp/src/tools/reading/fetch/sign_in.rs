@@ -33,7 +33,8 @@ pub async fn wait(call: &Call, page: &Arc<Page>, wanted: &Url) -> Result<bool> {
                 Ok(false) => {}
                 Err(_) => {
                     let document = page.main_frame().document_id();
-                    let moved = page.until(|state| state.frames.main().filter(|main| main.loader_id != document).map(drop));
+                    let moved =
+                        page.until(|state| state.frames.main().filter(|main| main.loader_id != document).map(drop));
                     timeout(BLIND_PAUSE, moved).await.ok().transpose()?;
                 }
             }

@@ -96,7 +96,8 @@ impl Lease {
 
     /// Otherwise they are dismissed: nobody else could answer them.
     pub fn leave_dialogs_to_the_person(&self, leaves: bool) {
-        self.page.update(|state| state.standing_answer = (!leaves).then_some(DialogAnswer { accept: false, text: None }));
+        self.page
+            .update(|state| state.standing_answer = (!leaves).then_some(DialogAnswer { accept: false, text: None }));
     }
 
     async fn dismiss_open_dialog(&self) -> Result<()> {

@@ -61,7 +61,9 @@ impl Tool for Watch {
 
     fn check(&self) -> Result<()> {
         if self.action != Action::List && !(1..=LONGEST_NAME).contains(&self.name.trim().chars().count()) {
-            return Err(Code::BadArgument.error(format!("Give the checkpoint a name of 1 to {LONGEST_NAME} characters.")));
+            return Err(
+                Code::BadArgument.error(format!("Give the checkpoint a name of 1 to {LONGEST_NAME} characters."))
+            );
         }
         Ok(())
     }
@@ -146,7 +148,11 @@ fn compare(then: &Checkpoint, now: &Checkpoint) -> String {
             added += usize::from(change.tag() == ChangeTag::Insert);
             removed += usize::from(change.tag() == ChangeTag::Delete);
             let is_context = change.tag() == ChangeTag::Equal;
-            lines.push(format!("{} {}", change.tag(), crate::text::shortened(text, if is_context { 100 } else { usize::MAX })));
+            lines.push(format!(
+                "{} {}",
+                change.tag(),
+                crate::text::shortened(text, if is_context { 100 } else { usize::MAX })
+            ));
         }
     }
     if lines.is_empty() {

@@ -65,7 +65,9 @@ impl Store {
         let path = self.path(&checkpoint.name);
         let exists = stored::read::<Checkpoint>(&path, VERSION)?.is_some();
         if !exists && self.files().count() >= MOST_CHECKPOINTS {
-            return Err(Code::TooLarge.error(format!("This profile has {MOST_CHECKPOINTS} checkpoints. Delete one first.")));
+            return Err(
+                Code::TooLarge.error(format!("This profile has {MOST_CHECKPOINTS} checkpoints. Delete one first."))
+            );
         }
         stored::write(&path, VERSION, checkpoint).map(|()| exists)
     }
