@@ -93,9 +93,10 @@ test('parallel fetches overlap, each gets its own page, and the spare tabs close
     if (waiting.length === 6) for (const answer of waiting) answer();
     else if (waiting.length > 6) waiting.at(-1)();
   });
+  const before = new Set([...(await tabs()), 'fetch:127.0.0.1']);
   const replies = await Promise.all(Array.from({ length: 10 }, (_, n) => fetched(`${url}?n=${n}`)));
   for (const [n, reply] of replies.entries()) assert(reply.endsWith(`Page ${n}`), reply);
-  await until('one tab', async () => String(await tabs()) === 'fetch:127.0.0.1');
+  await until('no more tabs than before', async () => (await tabs()).every((name) => before.has(name)));
 });
 
 test('later pages come from the same load, and a new fetch loads again', async () => {

@@ -85,9 +85,12 @@ test('goto, fetch, actions and waits tell of a wall, or fail on it', async () =>
 });
 
 test('on a terminal, fetch waits for the person and goes on', { skip: process.platform !== 'linux' }, async () => {
-  const person = Promise.withResolvers();
-  site.route('/person', async (_, response) => response.end(await person.promise));
-  // A beacon of this kind is no request that fetch waits for.
+  let signIn;
+  const person = new Promise((resolve) => {
+    signIn = resolve;
+  });
+  site.route('/person', async (_, response) => response.end(await person));
+  // The answer to a sound, which fetch does not wait for, stands in for the person.
   const url = guardedApp(
     'payroll',
     `<script>setTimeout(() => { new Audio('/person').onerror = () => document.forms[0].submit() }, 500)</script>`,
@@ -100,7 +103,7 @@ test('on a terminal, fetch waits for the person and goes on', { skip: process.pl
     shown += text;
   });
   await until('the notice', () => shown.includes('you to sign in'));
-  person.resolve('');
+  signIn('');
   assert.deepEqual(await once(terminal, 'close'), [0, null]);
   assert.match(shown, /# Payroll/);
 });

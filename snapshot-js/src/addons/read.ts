@@ -54,7 +54,7 @@ async function readContent({ format, isWhole, withTyped, root }: Request, host: 
   const writers = {
     markdown: () => prose(content, true, frames),
     text: () => prose(content, false, frames),
-    html: () => cleanHtml(content, frames),
+    html: () => cleanHtml(content, frames).trim(),
     links: () => links(content, frames),
     tables: () => tables(content, frames),
     forms: () => forms(content, frames, host),

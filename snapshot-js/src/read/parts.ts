@@ -173,7 +173,7 @@ function enter(element: Element, parent: Open, depth: number, withTyped: boolean
   const isSideBySide = display.endsWith('flex') && !style.flexDirection.startsWith('column');
   const part = isOwnPart ? newPart(tag, element, isBlock, isSideBySide) : parent.part;
   if (isOwnPart && depth >= DEEPEST_CONTAINER) depthsBelow.set(part, (depthsBelow.get(parent.part) ?? 0) + 1);
-  const gap = isBlock ? (isOwnPart || isHidden ? '' : '\n') : isFlowing || parent.inCode ? '' : ' ';
+  const gap = isBlock ? (isOwnPart || isHidden ? '' : '\n') : isFlowing || parent.inCode || tag === 'code' ? '' : ' ';
   if (gap) parent.part.children.push(gap);
 
   const listed = isLeaf ? [] : childrenIfNotOwn(element, name, isFlowing ? undefined : style)?.reverse();
@@ -193,7 +193,8 @@ function tagOf(element: Element, name: string, blockStyle: CSSStyleDeclaration |
   if (byRole) return byRole;
   // Editors and highlighters draw code without a `pre`.
   const mayBeCode = blockStyle && (name === 'div' || name === 'code') && blockStyle.whiteSpaceCollapse === 'preserve';
-  if (mayBeCode && /mono|courier|consol|menlo/i.test(blockStyle.fontFamily)) return 'pre';
+  const isMonospace = mayBeCode && /mono|courier|consol|menlo/i.test(blockStyle.fontFamily);
+  if (isMonospace && !element.closest('h1, h2, h3, h4, h5, h6, td, th')) return 'pre';
   return TAG_OF_TAG.get(name) ?? name;
 }
 

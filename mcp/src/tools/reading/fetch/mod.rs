@@ -42,6 +42,10 @@ pub struct Fetch {
     max_chars: Option<usize>,
     /// Where to go on from, as a cut reply says. The page is not loaded again.
     offset: Option<usize>,
+    /// Fail with AUTH_REQUIRED on a sign-in wall.
+    // Here only to be listed: it reaches the tool by way of the call.
+    #[serde(rename = "failOnAuthWall")]
+    _fail_on_auth_wall: Option<bool>,
 }
 
 #[derive(Clone)]
