@@ -22,8 +22,8 @@ pub struct Config {
     pub extension_build: String,
     /// How long the relay stays with no client. `None`: until `shutdown`.
     pub idle_exit: Option<Duration>,
-    /// Sites that raw clients may reach besides loopback.
-    pub allow_domains: Vec<SitePattern>,
+    /// What holds for raw clients, which cannot declare anything themselves.
+    pub raw_clients: Hello,
     /// Where `profiles.json` is kept.
     pub home: PathBuf,
 }
@@ -59,6 +59,8 @@ pub struct Hello {
     pub profile: Option<String>,
     pub allow_domains: Vec<SitePattern>,
     pub no_site_grants: bool,
+    /// It serves callers on other machines, to whom this one's loopback is closed.
+    pub is_remote: bool,
     /// Lives in the relay's process, and so does not keep the relay from being idle.
     pub resident: bool,
 }

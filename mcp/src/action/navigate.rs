@@ -10,6 +10,7 @@ use tokio::time::{timeout, timeout_at};
 use super::perform::notice_lines;
 use super::{Destination, WaitUntil, arrival};
 use crate::agent::Call;
+use crate::browser::consent;
 use crate::error::{Code, Result, ToolError};
 use crate::page::{Navigation, Page};
 use crate::text::short_url;
@@ -35,7 +36,7 @@ impl Visit {
             Self::Arrived => tokio::select! {
                 biased;
                 Ok(dialog) = page.until(|state| state.dialog.clone()) => format!("{}\n{}", short_url(&page.url()), dialog.announcement()),
-                described = arrival::describe(call, &page) => described?,
+                described = describe_once_allowed(call, &page) => described?,
             },
             Self::Stayed(reason) => format!("{reason} The page is still at {}", short_url(&page.url())),
             Self::Blocked(announcement) => announcement,
@@ -50,7 +51,29 @@ impl Visit {
     }
 }
 
+/// A redirect may have led to a site that the user has not been asked about.
+async fn describe_once_allowed(call: &Call, page: &Arc<Page>) -> Result<String> {
+    match arrival::describe(call, page).await {
+        Err(error) if error.code == Code::SiteNotAllowed => consent::to_read_page(call).await?,
+        described => return described,
+    }
+    arrival::loaded(page, None, call.patience()).await?;
+    arrival::describe(call, page).await
+}
+
+/// The relay refuses a site before any request goes to it, so an allowed one costs no question.
 pub async fn navigate(call: &Call, destination: &Destination, wish: Option<WaitUntil>) -> Result<Visit> {
+    match (try_to_navigate(call, destination, wish).await, destination) {
+        (Err(error), Destination::Url(url)) if error.code == Code::SiteNotAllowed => {
+            consent::to_visit(call, url.as_str()).await?
+        }
+        (Err(error), Destination::Reload) if error.code == Code::SiteNotAllowed => consent::to_read_page(call).await?,
+        (visit, _) => return visit,
+    }
+    try_to_navigate(call, destination, wish).await
+}
+
+async fn try_to_navigate(call: &Call, destination: &Destination, wish: Option<WaitUntil>) -> Result<Visit> {
     let page = call.page()?;
     let go = async {
         let is_hung = clear_the_way(&page).await?;
@@ -128,8 +151,11 @@ async fn depart(page: &Arc<Page>, destination: &Destination, is_hung: bool) -> R
         (_, Some(entry)) => ("Page.navigateToHistoryEntry", json!({ "entryId": entry })),
         (_, None) => ("Page.reload", json!({})),
     };
-    page.update(|state| state.frames.get_mut(&page.target_id).map(|main| main.navigation = Navigation::Requested));
-    page.run(method, params).await?;
+    let expect = |navigation| {
+        page.update(|state| state.frames.get_mut(&page.target_id).map(|main| main.navigation = navigation))
+    };
+    expect(Navigation::Requested);
+    page.run(method, params).await.inspect_err(|_| _ = expect(Navigation::None))?;
     arrival::committed(page, &origin).await?;
     Ok(Visit::Arrived)
 }

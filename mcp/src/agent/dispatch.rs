@@ -8,6 +8,7 @@ use tokio::time::sleep;
 
 use super::audit_log::Record;
 use super::{Agent, Call, Progress, Reply};
+use crate::browser::consent;
 use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{DialogAnswer, Page};
 use crate::redact::{self, redacted};
@@ -90,8 +91,11 @@ async fn in_turn(
     let _turn = turn.filter(|_| usage != PageUse::Observes);
     with_retries(call, || async {
         call.waiting_for("the browser");
-        let page = agent.browser.page(&name, usage == PageUse::Creates).await?;
+        let (page, is_undecided) = agent.browser.page_and_standing(&name, usage == PageUse::Creates).await?;
         call.bind(&name, page.clone());
+        if is_undecided && matches!(usage, PageUse::Existing | PageUse::Observes) {
+            consent::to_read_page(call).await?;
+        }
         call.waiting_for("the page to answer");
         page.update(|state| state.is_worked_in |= tool.effect() != Effect::Reads);
         if agent.options.find("dialog").is_err() {

@@ -1,5 +1,7 @@
 //! The browser behind the relay: connecting to it, and finding its pages by name.
 
+pub mod consent;
+
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Weak};
@@ -27,6 +29,9 @@ pub struct NamedTab {
     pub name: String,
     pub target_id: String,
     pub url: String,
+    /// The user has yet to be asked about its site.
+    #[serde(default, skip_serializing)]
+    pub undecided: bool,
 }
 
 pub struct Browser {
@@ -170,6 +175,11 @@ impl Browser {
 
     /// The page of that name, attached. The relay is asked each time, since another client may have moved the name.
     pub async fn page(&self, name: &str, create: bool) -> Result<Arc<Page>> {
+        Ok(self.page_and_standing(name, create).await?.0)
+    }
+
+    /// With [`NamedTab::undecided`].
+    pub async fn page_and_standing(&self, name: &str, create: bool) -> Result<(Arc<Page>, bool)> {
         let tab = self.tab(name, create).await.inspect_err(|error| {
             if matches!(error.code, Code::NotFound | Code::PageClosed) {
                 self.forget(name);
@@ -183,7 +193,7 @@ impl Browser {
             page
         });
         page.attach(&self.connection().await?).await?;
-        Ok(page)
+        Ok((page, tab.undecided))
     }
 
     /// Lets go of the page, so that Chrome's debugging bar can leave with it.

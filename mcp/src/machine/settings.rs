@@ -47,9 +47,13 @@ pub struct Settings {
     #[arg(long, global = true, value_name = "GLOB", value_delimiter = ',')]
     pub allow_domain: Vec<SitePattern>,
 
-    /// Allow only loopback and the sites of --allow-domain
+    /// Allow only the sites of --allow-domain, not even loopback, and never ask
     #[arg(long, global = true)]
     pub no_site_grants: bool,
+
+    /// The server's callers are on other machines.
+    #[arg(skip)]
+    pub is_remote: bool,
 
     #[arg(skip = Environment::capture())]
     pub(super) environment: Environment,
@@ -121,12 +125,16 @@ impl Settings {
 
     pub(super) fn hello(&self, app: &str, resident: bool) -> Result<Hello> {
         let profile = if self.uses_managed()? { Some(MANAGED_PROFILE) } else { self.profile.as_deref().map(str::trim) };
-        Ok(Hello {
-            app: app.to_owned(),
-            profile: profile.map(str::to_owned),
+        Ok(Hello { app: app.to_owned(), profile: profile.map(str::to_owned), resident, ..self.reach() })
+    }
+
+    /// The part of a greeting that says which sites are meant.
+    pub(super) fn reach(&self) -> Hello {
+        Hello {
             allow_domains: self.allow_domain.clone(),
             no_site_grants: self.no_site_grants,
-            resident,
-        })
+            is_remote: self.is_remote,
+            ..Hello::default()
+        }
     }
 }

@@ -24,7 +24,8 @@ pub struct Clients {
 }
 
 impl Clients {
-    pub fn new(settings: Settings, options: Options, is_remote: bool) -> Arc<Self> {
+    pub fn new(mut settings: Settings, options: Options, is_remote: bool) -> Arc<Self> {
+        settings.is_remote = is_remote;
         let launcher = Launcher::new(settings, host::command_server());
         launcher.warm_up();
         Arc::new(Self { launcher, options, is_remote, sessionless: Mutex::default() })

@@ -5,7 +5,8 @@ import { afterEach, test } from 'node:test';
 import { startBrowser, until } from '../support/index.mjs';
 import { button, click, closeTabs, navigate, ownClient, playwright, refused } from './clients.mjs';
 
-const { site, machine } = await startBrowser({ relay: { args: ['--allow-domain', 'a.firm.test'] } });
+const args = ['--no-site-grants', '--allow-domain', '127.0.0.1,a.firm.localhost'];
+const { site, machine } = await startBrowser({ relay: { args } });
 const trusted = await ownClient(machine, { allowDomains: ['*'] });
 const shop = (url) => site.crossSite(url, 'shop.test');
 const redirect = (path, location) => site.route(path, (_, response) => response.writeHead(302, { location }).end());
@@ -93,8 +94,8 @@ test('a sign-on redirect that passes through just works', async (t) => {
 
 test('frames of other sites are closed, in another process or in the same', async (t) => {
   const inner = site.page(`<script>console.log('SECRET')</script>`);
-  const frames = [shop(inner), site.crossSite(inner, 'b.firm.test')].map((url) => `<iframe src="${url}"></iframe>`);
-  const { cdp, page } = await rawPage(t, site.crossSite(site.page(frames.join('')), 'a.firm.test'));
+  const frames = [shop(inner), site.crossSite(inner, 'b.firm.localhost')].map((url) => `<iframe src="${url}"></iframe>`);
+  const { cdp, page } = await rawPage(t, site.crossSite(site.page(frames.join('')), 'a.firm.localhost'));
   await page.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false, flatten: true });
   const child = await page.event('Target.attachedToTarget', ({ targetInfo }) => targetInfo.url.includes('shop.test'));
   await cdp.send('Runtime.enable', {}, child.sessionId);
@@ -138,8 +139,8 @@ test('cookie calls reach allowed sites only', async (t) => {
 });
 
 test("an allowed page's requests to other hosts load and are listed, without their cookies", async (t) => {
-  const api = site.crossSite(site.raw('/api', 'data', { 'set-cookie': 'api=SECRET' }), 'api.firm.test');
-  const { cdp, page } = await rawPage(t, site.crossSite(site.page(''), 'a.firm.test'));
+  const api = site.crossSite(site.raw('/api', 'data', { 'set-cookie': 'api=SECRET' }), 'api.firm.localhost');
+  const { cdp, page } = await rawPage(t, site.crossSite(site.page(''), 'a.firm.localhost'));
   for (let n = 0; n < 2; n++)
     await page.evaluate(`fetch('${api}?n=${n}', { mode: 'no-cors', credentials: 'include' }).then(() => 0)`);
   assert.equal(site.requests.findLast(({ path }) => path === '/api').headers.cookie, 'api=SECRET');

@@ -23,6 +23,8 @@ enum Reach {
 pub struct BadSitePattern(String);
 
 impl SitePattern {
+    pub(crate) const EVERYTHING: Self = Self(Reach::Everything);
+
     /// `host` is spelled as a parsed URL spells it: in lower case and punycode.
     pub fn matches(&self, host: &str) -> bool {
         let host = host.trim_end_matches('.');
@@ -39,11 +41,19 @@ impl SitePattern {
         self.0 == Reach::Everything
     }
 
-    /// Whether a cookie for `.domain` is sent to the site that this names.
-    pub(crate) fn lies_under(&self, domain: &str) -> bool {
+    pub(crate) fn is_loopback(&self) -> bool {
+        self.host().is_some_and(|host| super::Site::of_host(host).is_loopback())
+    }
+
+    /// The host that this names, if a cookie for `.domain` is sent to it.
+    pub(crate) fn host_under(&self, domain: &str) -> Option<&str> {
+        self.host().filter(|host| Self(Reach::Subdomains(domain.to_owned())).matches(host))
+    }
+
+    fn host(&self) -> Option<&str> {
         match &self.0 {
-            Reach::Host(host) | Reach::Subdomains(host) => Self(Reach::Subdomains(domain.to_owned())).matches(host),
-            Reach::Everything => true,
+            Reach::Host(host) | Reach::Subdomains(host) => Some(host),
+            Reach::Everything => None,
         }
     }
 }

@@ -122,7 +122,10 @@ impl Router {
         self.turned_away = None;
         let name = self.profiles.name_of(&introduction.profile_id).to_owned();
         self.browsers.insert(link, Browser::new(link, introduction));
-        self.in_browser(link, |browser| browser.welcome(&name));
+        self.in_browser(link, |browser| browser.welcome(&name, None));
+        // So that the popup lists the apps that were waiting.
+        let waiting = self.clients.iter().filter(|(_, client)| client.link.is_none()).map(|(id, _)| *id);
+        waiting.collect::<Vec<_>>().into_iter().for_each(|id| drop(self.seat(id)));
         Ok(())
     }
 
@@ -144,11 +147,18 @@ impl Router {
 
     pub fn link_message(&mut self, link: LinkId, text: &str) -> Result<(), serde_json::Error> {
         let items = serde_json::from_str(text)?;
-        self.in_browser(link, |browser| browser.receive(items));
+        let mut wanted_name = None;
+        self.in_browser(link, |browser| {
+            browser.receive(items);
+            wanted_name = browser.wanted_name.take();
+        });
+        if let Some(name) = wanted_name {
+            self.rename_from_popup(link, name);
+        }
         Ok(())
     }
 
-    pub fn file_job_done(&mut self, link: LinkId, request: u64, outcome: Result<String, Fault>) {
+    pub fn job_done(&mut self, link: LinkId, request: u64, outcome: Result<String, Fault>) {
         self.in_browser(link, |browser| browser.settle(request, outcome.as_deref().map_err(Fault::clone)));
     }
 
@@ -199,8 +209,7 @@ impl Router {
         let profile_id = client.profile_id.as_deref().or_else(|| self.choose_profile(wanted, *own));
         let link = profile_id.and_then(|id| self.link_of(id)).ok_or_else(|| self.disconnected(wanted, profile_id))?;
         let managed = profile_id == Some(MANAGED_PROFILE);
-        let member =
-            Member::new(Gate::new(hello.allow_domains.clone(), hello.no_site_grants, managed, self.port), *own);
+        let member = Member::new(Gate::new(hello.clone(), *own, managed, self.port), *own);
         let (profile_id, page) = (profile_id.map(str::to_owned), page.clone());
         self.clients.entry(id).and_modify(|client| (client.profile_id, client.link) = (profile_id, Some(link)));
         self.in_browser(link, |browser| browser.join(id, member, page.as_deref()));

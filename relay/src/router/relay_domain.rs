@@ -4,6 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{Router, first_free};
+use crate::wire::link::LinkId;
 use crate::wire::{Asker, ClientId, Code, Fault, Output, arguments};
 use crate::{MANAGED_PROFILE, ProfileStatus};
 
@@ -97,9 +98,17 @@ impl Router {
         let id = self.profiles.rename(name, to)?;
         self.out.push(Output::SaveProfiles(self.profiles.stored()));
         if let Some(link) = self.link_of(&id) {
-            self.in_browser(link, |browser| browser.welcome(to.trim()));
+            self.in_browser(link, |browser| browser.welcome(to.trim(), None));
         }
         Ok(json!({ "name": to.trim() }))
+    }
+
+    pub(super) fn rename_from_popup(&mut self, link: LinkId, to: String) {
+        let Some(browser) = self.browsers.get(&link) else { return };
+        let name = self.profiles.name_of(browser.profile_id()).to_owned();
+        if let Err(fault) = self.rename_profile(&ProfileChange { name: name.clone(), to }) {
+            self.in_browser(link, |browser| browser.welcome(&name, Some(&fault.message())));
+        }
     }
 
     fn forget_profile(&mut self, ProfileChange { name, .. }: &ProfileChange) -> Result<Value, Fault> {

@@ -19,6 +19,7 @@ use crate::trust::key::{Claim, nonce};
 use crate::wire::ClientId;
 use crate::{Hello, Socket};
 
+const RAW_APP: &str = "CDP client";
 const HANDSHAKE_PATIENCE: Duration = Duration::from_secs(10);
 
 /// A client's stay in the router, which ends when this is dropped.
@@ -51,7 +52,7 @@ pub async fn admit_raw(hub: &Arc<Hub>, profile: Option<String>) -> Result<(Calle
     check_room(hub)?;
     let seat = hub.take_seat();
     hub.browser_for(profile.as_deref()).await.map_err(|reason| Rejection(StatusCode::SERVICE_UNAVAILABLE, reason))?;
-    let hello = Hello { profile, allow_domains: hub.config.allow_domains.clone(), ..Hello::default() };
+    let hello = Hello { profile, app: RAW_APP.to_owned(), ..hub.config.raw_clients.clone() };
     Ok((Caller { hello, ..Caller::default() }, seat))
 }
 

@@ -128,6 +128,7 @@ impl Endpoint<'_> {
         let Some(error) = reply.get("error") else { return Ok(reply["result"].take()) };
         let status = match text(&error["data"]) {
             "BAD_ARGUMENT" => StatusCode::BAD_REQUEST,
+            "NOT_PERMITTED" | "SITE_NOT_ALLOWED" => StatusCode::FORBIDDEN,
             "EXTENSION_DISCONNECTED" | "OUTCOME_UNKNOWN" => StatusCode::SERVICE_UNAVAILABLE,
             _ => StatusCode::INTERNAL_SERVER_ERROR,
         };

@@ -155,7 +155,14 @@ impl Hub {
                     let hub = self.clone();
                     self.spawn(async move {
                         let outcome = files::run(job, hub.config.home.clone()).await;
-                        hub.route(|router| router.file_job_done(link, request, outcome));
+                        hub.route(|router| router.job_done(link, request, outcome));
+                    });
+                }
+                Output::Timer(link, request, time) => {
+                    let hub = self.clone();
+                    self.spawn(async move {
+                        sleep(time).await;
+                        hub.route(|router| router.job_done(link, request, Ok(String::new())));
                     });
                 }
             }

@@ -28,6 +28,11 @@ impl Key {
         hex::encode(self.mac("token").finalize().into_bytes())
     }
 
+    /// What the user pastes into an extension that cannot read the pairing file.
+    pub fn pairing_code(&self, port: u16) -> String {
+        format!("dbm1-{port}-{}", hex::encode(self.0))
+    }
+
     pub(crate) fn is_token(&self, token: &str) -> bool {
         self.signed("token", token)
     }

@@ -28,6 +28,60 @@ pub struct Introduction {
     pub stopped: bool,
     pub tabs: Vec<TabInfo>,
     pub closed_names: Vec<String>,
+    #[serde(default)]
+    pub policy: Policy,
+}
+
+/// What the user has decided in the extension.
+#[derive(Debug, Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Policy {
+    #[serde(deserialize_with = "valid_sites")]
+    pub allowed: Vec<SitePattern>,
+    #[serde(deserialize_with = "valid_sites")]
+    pub denied: Vec<SitePattern>,
+    pub raw_clients: RawClients,
+    pub approve_apps: bool,
+    pub approved_apps: Vec<String>,
+    pub blocked_apps: Vec<String>,
+}
+
+/// One odd host must not cost the user all their other decisions.
+fn valid_sites<'de, D: serde::Deserializer<'de>>(list: D) -> Result<Vec<SitePattern>, D::Error> {
+    Ok(Vec::<String>::deserialize(list)?.iter().filter_map(|site| site.parse().ok()).collect())
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RawClients {
+    #[default]
+    Unasked,
+    Approved,
+    Denied,
+}
+
+/// One connected client.
+#[derive(PartialEq, Eq, PartialOrd, Ord, Serialize)]
+pub struct App<'a> {
+    pub name: &'a str,
+    pub raw: bool,
+}
+
+/// A question that waits for the user.
+#[derive(Serialize)]
+pub struct Request<'a> {
+    pub kind: RequestKind,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub site: Option<&'a str>,
+    pub app: &'a str,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum RequestKind {
+    Site,
+    Raw,
+    App,
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -113,8 +167,23 @@ pub enum Call<'a> {
     CancelDownload {
         guid: &'a str,
     },
+    /// `problem` says why a [`Notice::Rename`] was refused.
     Welcome {
         profile: &'a str,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        problem: Option<&'a str>,
+    },
+    /// All that the popup shows of this relay, whenever any of it changes.
+    Overview {
+        apps: Vec<App<'a>>,
+        requests: Vec<Request<'a>>,
+    },
+    /// A request of an own client, which only the extension understands.
+    Own {
+        #[serde(skip_serializing_if = "Option::is_none")]
+        tab: Option<TabId>,
+        app: &'a str,
+        request: &'a Value,
     },
 }
 
@@ -135,6 +204,13 @@ pub enum Notice {
     },
     Stopped {
         stopped: bool,
+    },
+    Policy {
+        policy: Policy,
+    },
+    /// The user wants this name for the profile.
+    Rename {
+        name: String,
     },
     DownloadStarted {
         tab: TabId,
@@ -171,6 +247,7 @@ pub struct Item<'a> {
 pub struct ScriptSites {
     pub loopback: bool,
     pub patterns: Vec<SitePattern>,
+    pub denied: Vec<SitePattern>,
 }
 
 /// A CDP command for a tab, or for one of its frames or workers.

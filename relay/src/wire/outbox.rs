@@ -2,6 +2,7 @@
 
 use std::fmt::Write;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use serde_json::Value;
 
@@ -15,6 +16,8 @@ pub enum Output {
     ToLink(LinkId, String),
     /// Disk work, whose outcome comes back under this request number.
     Files(LinkId, u64, FileJob),
+    /// The same, for a wait.
+    Timer(LinkId, u64, Duration),
     StartManaged(Asker, Value),
     SaveProfiles(String),
 }

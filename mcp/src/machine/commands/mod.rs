@@ -17,7 +17,11 @@ use crate::error::Result;
 #[derive(Debug, clap::Subcommand)]
 pub enum Command {
     /// Write the extension for your own Chrome, and show how to load it
-    Setup,
+    Setup {
+        /// Print a code to paste into the extension's options, for a Chrome that cannot load this machine's folder
+        #[arg(long)]
+        code: bool,
+    },
     /// Add the server, with the flags given here, to an MCP client's configuration
     Install(install::Arguments),
     /// Check each link from port to tab, and name the broken one; changes nothing
@@ -29,7 +33,8 @@ pub enum Command {
 impl Command {
     pub async fn run(self, settings: Settings, commands: CommandServer) -> Result<ExitCode> {
         match self {
-            Self::Setup => setup::run(&settings, server_flags()?).await?,
+            Self::Setup { code: true } => setup::print_code(&settings)?,
+            Self::Setup { code: false } => setup::run(&settings, server_flags()?).await?,
             Self::Install(arguments) => install::run(arguments, &settings, server_flags()?)?,
             Self::Doctor(arguments) => return Ok(doctor::run(arguments, &settings).await),
             Self::Relay(arguments) => relay::run(arguments, &settings, commands).await?,

@@ -1,5 +1,6 @@
 //! `dev-browser-mcp setup`.
 
+use dev_browser_relay::Key;
 use dev_browser_relay::client::{self, ConnectError, Probe};
 use serde_json::json;
 
@@ -7,9 +8,9 @@ use super::entry::{Entry, SERVER_NAME};
 use super::install::Client;
 use super::print;
 use crate::error::Result;
-use crate::machine::Settings;
 use crate::machine::extension::{self, NewerFiles};
 use crate::machine::relay::explain;
+use crate::machine::{Home, Settings};
 
 const PASTE_HINT: &str = if cfg!(target_os = "macos") {
     "In the dialog, press Cmd+Shift+G and paste the path."
@@ -19,12 +20,28 @@ const PASTE_HINT: &str = if cfg!(target_os = "macos") {
     "In the dialog, press Ctrl+L and paste the path."
 };
 
+fn prepare(settings: &Settings) -> Result<(Home, Key)> {
+    let (port, home) = (settings.port()?, settings.home()?);
+    let key = home.mended_key()?;
+    extension::write_own(&home, &key, port, NewerFiles::Replace)?;
+    home.mark_set_up()?;
+    Ok((home, key))
+}
+
+/// Only the code goes to stdout, so that it can be piped to the clipboard.
+pub fn print_code(settings: &Settings) -> Result<()> {
+    let port = settings.port()?;
+    print(prepare(settings)?.1.pairing_code(port));
+    eprintln!(
+        "Paste this code into the extension's options. Keep it to yourself: it is the key to your browser.\n\
+         Chrome must reach this machine's relay at 127.0.0.1:{port}."
+    );
+    Ok(())
+}
+
 pub async fn run(settings: &Settings, server_flags: Vec<String>) -> Result<()> {
     let address = settings.local_address()?;
-    let home = settings.home()?;
-    extension::write_own(&home, &home.mended_key()?, address.port(), NewerFiles::Replace)?;
-    home.mark_set_up()?;
-
+    let (home, _) = prepare(settings)?;
     let folder = home.extension();
     let config = json!({ "mcp": { SERVER_NAME: Client::Opencode.shape(&Entry::new(settings, server_flags)?) } });
     print(format_args!(

@@ -11,7 +11,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use detach::{Stage, start_detached};
-use dev_browser_relay::{Config, Embedder, Socket};
+use dev_browser_relay::{Config, Embedder, Hello, Socket};
 pub use explain::explain;
 use futures_util::future::BoxFuture;
 pub use record::{Kind, Record};
@@ -79,7 +79,7 @@ impl Relay {
                 extension_build: build.clone(),
                 idle_exit: (kind == Kind::Detached).then_some(IDLE_EXIT),
                 // A server's flags are for that server, not for the scripts that use its relay.
-                allow_domains: if kind == Kind::Foreground { settings.allow_domain } else { Vec::new() },
+                raw_clients: if kind == Kind::Foreground { settings.reach() } else { Hello::default() },
                 home: home.path().to_owned(),
             };
             Ok(Self { listeners, config, own_options, managed: Arc::new(ManagedBrowser::new(home, key, port, build)) })

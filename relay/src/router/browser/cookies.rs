@@ -9,7 +9,7 @@ use super::target_domain::check_context;
 use crate::gate::documents::text;
 use crate::gate::{Gate, Site};
 use crate::wire::link::Call;
-use crate::wire::{Asker, Fault, arguments};
+use crate::wire::{Asker, ClientId, Fault, arguments};
 
 const READS: [&str; 3] = ["Storage.getCookies", "Network.getAllCookies", "Network.getCookies"];
 const CLEARS: [&str; 2] = ["Storage.clearCookies", "Network.clearBrowserCookies"];
@@ -25,7 +25,7 @@ pub fn is_cookie_call(method: &str) -> bool {
 impl Browser {
     pub(super) fn cookie_command(&mut self, asker: Asker, target: Option<TargetKey>, method: &str, params: &str) {
         let Some(gate) = self.members.get(&asker.address.client).map(|member| member.gate.clone()) else { return };
-        or_fail!(self, asker, checked_arguments(&gate, params), |args| {
+        or_fail!(self, asker, self.checked_arguments(asker.address.client, &gate, params), |args| {
             if CLEARS.contains(&method) {
                 let pending = Pending::of(asker).then(move |browser, asker, all| {
                     let expired = json!({ "cookies": expired_copies(&gate, all) });
@@ -50,21 +50,20 @@ impl Browser {
             None => self.call(&Call::InAnyTab { method, params }, pending),
         }
     }
-}
 
-fn checked_arguments(gate: &Gate, params: &str) -> Result<Value, Fault> {
-    let mut args: Value = arguments(params)?;
-    let context = args.as_object_mut().and_then(|args| args.remove("browserContextId"));
-    check_context(context.as_ref().and_then(Value::as_str))?;
-    for cookie in args["cookies"].as_array().into_iter().flatten().chain([&args]) {
-        gate.check(&Site::of(text(&cookie["url"])))?;
-        if let Some(domain) =
-            cookie["domain"].as_str().filter(|domain| !domain.is_empty() && !gate.shares_cookie(domain))
-        {
-            gate.check(&Site::of_host(domain))?;
+    fn checked_arguments(&mut self, client: ClientId, gate: &Gate, params: &str) -> Result<Value, Fault> {
+        let mut args: Value = arguments(params)?;
+        let context = args.as_object_mut().and_then(|args| args.remove("browserContextId"));
+        check_context(context.as_ref().and_then(Value::as_str))?;
+        for cookie in args["cookies"].as_array().into_iter().flatten().chain([&args]) {
+            self.check_and_ask(client, &Site::of(text(&cookie["url"])))?;
+            let domain = text(&cookie["domain"]);
+            if !domain.is_empty() && !gate.shares_cookie(domain) {
+                self.check_and_ask(client, &Site::of_host(domain))?;
+            }
         }
+        Ok(args)
     }
-    Ok(args)
 }
 
 fn cookies_in(result: &str) -> impl Iterator<Item = Value> {

@@ -118,6 +118,7 @@ impl Browser {
         let tab = target.tab;
         self.tabs.entry(tab).and_modify(|tab| tab.inherited = Site::Blank);
         self.show(tab, &url, None);
+        self.page_moved_on(key);
     }
 
     fn target_crashed(&mut self, key: TargetKey) {

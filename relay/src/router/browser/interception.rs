@@ -144,6 +144,26 @@ impl Browser {
         self.offer(key, &request);
     }
 
+    /// Takes paused requests away from those who may no longer see them.
+    pub(super) fn review_paused(&mut self, key: TargetKey) {
+        let mut changes = Vec::new();
+        for (request, paused) in self.targets.get(&key).into_iter().flat_map(|target| &target.paused) {
+            let may_keep = |taker: &SessionId| {
+                let client = self.sessions.get(taker).map(|session| session.address.client);
+                client.is_some_and(|client| self.may_intercept(client, key, &paused.event, paused.is_auth))
+            };
+            changes.push((request.clone(), paused.takers.iter().copied().filter(may_keep).collect::<Vec<_>>()));
+        }
+        for (request, takers) in changes {
+            let Some(paused) = self.targets.get_mut(&key).and_then(|target| target.paused.get_mut(&request)) else {
+                continue;
+            };
+            if std::mem::replace(&mut paused.takers, takers).last() != paused.takers.last() {
+                self.offer(key, &request);
+            }
+        }
+    }
+
     /// An allowed page's requests to other hosts can be mocked, but their answers cannot be read.
     fn may_intercept(&self, client: u64, key: TargetKey, event: &Value, is_auth: bool) -> bool {
         let (Some(member), Some(target)) = (self.members.get(&client), self.targets.get(&key)) else { return false };

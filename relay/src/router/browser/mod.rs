@@ -16,6 +16,7 @@ macro_rules! or_fail {
 
 mod attachment;
 mod browser_domain;
+mod consent;
 mod cookies;
 mod discovery;
 mod domains;
@@ -26,6 +27,7 @@ mod history;
 mod interception;
 mod page_commands;
 mod pages;
+mod policy;
 mod requests;
 mod scripts;
 mod sessions;
@@ -36,13 +38,15 @@ mod target_domain;
 mod uploads;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 pub use pages::check_page_name;
 use requests::Pending;
 pub use state::Member;
 use state::{Caller, Session, Subject, Tab, Target, TargetKey};
 
-use crate::wire::link::{Call, Introduction, Item, LinkId, Notice, TabId};
+use crate::gate::Admission;
+use crate::wire::link::{Call, Introduction, Item, LinkId, Notice, Policy, TabId};
 use crate::wire::{Asker, ClientId, Code, Fault, Outbox, Output, SessionId, domain_of};
 
 pub struct Browser {
@@ -60,13 +64,18 @@ pub struct Browser {
     opening: HashMap<String, Vec<Asker>>,
     downloads: HashMap<String, downloads::Download>,
     pending: BTreeMap<u64, Pending>,
+    policy: Arc<Policy>,
+    consent: consent::Consent,
     last_number: u64,
+    /// What the user has typed as the profile's name, for the router to take.
+    pub wanted_name: Option<String>,
     pub out: Outbox,
 }
 
 impl Browser {
     pub fn new(link: LinkId, mut about: Introduction) -> Self {
         let tabs = std::mem::take(&mut about.tabs);
+        let policy = Arc::new(std::mem::take(&mut about.policy));
         let mut browser = Self {
             link,
             about,
@@ -79,7 +88,10 @@ impl Browser {
             opening: HashMap::new(),
             downloads: HashMap::new(),
             pending: BTreeMap::new(),
+            policy,
+            consent: consent::Consent::default(),
             last_number: 0,
+            wanted_name: None,
             out: Outbox::default(),
         };
         tabs.into_iter().for_each(|info| browser.add_tab(info, None));
@@ -90,8 +102,8 @@ impl Browser {
         &self.about.profile_id
     }
 
-    pub fn welcome(&mut self, profile: &str) {
-        self.call(&Call::Welcome { profile }, Pending::default());
+    pub fn welcome(&mut self, profile: &str, problem: Option<&str>) {
+        self.call(&Call::Welcome { profile, problem }, Pending::default());
     }
 
     /// With `page`, the connection itself is a session on that target.
@@ -100,7 +112,9 @@ impl Browser {
         match subject {
             Ok(subject) => {
                 member.root = self.add_session(client, None, subject);
+                member.gate.follow(&self.policy);
                 self.members.insert(client, member);
+                self.send_overview();
             }
             Err(fault) => self.out.push(Output::CloseClient(client, fault.message())),
         }
@@ -113,6 +127,7 @@ impl Browser {
         }
         self.members.remove(&client);
         self.stop_driving(client);
+        self.forget_asker(client);
     }
 
     /// The link has broken. What Chrome was asked may or may not have happened.
@@ -127,7 +142,11 @@ impl Browser {
 
     pub fn command(&mut self, asker: Asker, method: &str, params: &str) {
         let client = asker.address.client;
-        let id = asker.address.session.or_else(|| self.members.get(&client).map(|member| member.root));
+        let member = self.members.get(&client);
+        if member.is_some_and(|member| member.gate.admission() != Admission::Admitted) {
+            return self.await_admission(asker, method, params);
+        }
+        let id = asker.address.session.or(member.map(|member| member.root));
         let Some((id, session)) = id.and_then(|id| Some((id, self.sessions.get(&id)?))) else {
             return self.out.fail(asker, &self.check_access().err().unwrap_or_else(Fault::no_session));
         };
@@ -187,6 +206,8 @@ impl Browser {
                         .for_each(|tab| self.detach_tab(tab, &fault));
                 }
             }
+            Notice::Policy { policy } => self.apply_policy(policy),
+            Notice::Rename { name } => self.wanted_name = Some(name),
             Notice::DownloadStarted { tab, guid, frame_id, url, suggested_filename } => {
                 self.download_started(tab, guid, &frame_id, url, suggested_filename);
             }

@@ -2,10 +2,12 @@
 
 use serde_json::{Value, json};
 
+use super::consent::Wish;
 use super::requests::Pending;
 use super::state::{Caller, Subscription, TargetKey};
 use super::{Browser, settings};
 use crate::gate::commands::{judge, works_anywhere};
+use crate::gate::documents::text;
 use crate::gate::events::without_foreign_urls;
 use crate::wire::{Asker, Code, Fault, arguments, domain_of};
 
@@ -53,10 +55,10 @@ impl Browser {
             ("Emulation", "setFocusEmulationEnabled") => self.out.reply(asker, "{}"),
             _ => match settings::find(method) {
                 Some(setting) => self.change_setting(asker, caller, key, setting, method, params),
-                None => {
-                    let verdict = self.check_passage(caller, key, method, params);
-                    or_fail!(self, asker, verdict, |()| self.pass(asker, caller, key, method, params));
-                }
+                None => match self.check_passage(caller, key, method, params) {
+                    Ok(()) => self.pass(asker, caller, key, method, params),
+                    Err(fault) => self.refuse(asker, &fault, key, method, params),
+                },
             },
         }
     }
@@ -78,6 +80,19 @@ impl Browser {
         judge(&member.gate, &target.documents, method, params)
     }
 
+    /// The user is asked about pages only, since most frames are nothing that anybody meant to use.
+    fn refuse(&mut self, asker: Asker, fault: &Fault, key: TargetKey, method: &str, params: &str) {
+        let page = self.targets.get(&key).filter(|target| target.child.is_none() && !target.crashed);
+        let wish = match page {
+            _ if method == "Page.navigate" => {
+                Wish::to_visit(text(&arguments::<Value>(params).unwrap_or_default()["url"]), Some(key))
+            }
+            Some(page) => Wish::to_use(page.documents.site.clone(), Some(key)),
+            None => return self.out.fail(asker, fault),
+        };
+        self.refuse_or_hold(asker, fault, wish, method, params);
+    }
+
     fn pass(&mut self, asker: Asker, caller: Caller, key: TargetKey, method: &str, params: &str) {
         self.take_wheel(caller.client, key, method);
         let domain = domain_of(method);
@@ -86,6 +101,10 @@ impl Browser {
         }
         let pending = match method {
             "DOM.setFileInputFiles" => return self.upload(asker, key, params),
+            "Page.navigate" | "Page.stopLoading" => {
+                self.drop_held_visits(caller.client, key);
+                Pending::of(asker)
+            }
             "Page.getNavigationHistory" => Pending::of(asker).then(Self::reply_without_foreign_urls),
             _ => Pending::of(asker).judged(!works_anywhere(method)),
         };

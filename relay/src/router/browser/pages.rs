@@ -28,6 +28,13 @@ struct Reservation {
     count: u32,
 }
 
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Errand {
+    target_id: Option<String>,
+    request: Value,
+}
+
 pub fn check_page_name(name: &str) -> Result<&str, Fault> {
     let name = name.trim();
     if name.is_empty() || name.chars().nth(MAX_NAME_CHARS).is_some() || name.contains(char::is_control) {
@@ -49,8 +56,18 @@ impl Browser {
             "Relay.openPage" => or_fail!(self, asker, named(), |(name, create)| self.open_page(asker, name, create)),
             "Relay.forgetPage" => or_fail!(self, asker, named(), |(name, _)| self.forget_page(asker, &name)),
             "Relay.reserveRefs" => or_fail!(self, asker, arguments(params), |wanted| self.reserve_refs(asker, &wanted)),
+            "Relay.awaitSite" => self.await_site(asker, params),
+            "Relay.extension" => or_fail!(self, asker, arguments(params), |errand| self.ask_extension(asker, &errand)),
             _ => self.out.fail(asker, &Fault::unknown_method(method, "docs/cdp.md lists the Relay domain.")),
         }
+    }
+
+    fn ask_extension(&mut self, asker: Asker, Errand { target_id, request }: &Errand) {
+        let app = self.members.get(&asker.address.client).map_or("", |member| member.gate.app()).to_owned();
+        or_fail!(self, asker, target_id.as_deref().map(|id| self.find_subject(id)).transpose(), |subject| {
+            let tab = subject.and_then(|subject| self.tab_holding(subject));
+            self.call(&Call::Own { tab, app: &app, request }, Pending::of(asker));
+        });
     }
 
     fn list_pages(&self, client: ClientId) -> Value {
@@ -105,7 +122,12 @@ impl Browser {
     fn describe_page(&mut self, asker: Asker, id: TabId, created: bool) {
         let page = self.tabs.get(&id).ok_or_else(Fault::no_session).map(|tab| {
             let url = self.visible(asker.address.client, tab).0;
-            json!({ "name": tab.info.name, "targetId": tab.info.target_id, "url": url, "created": created })
+            let mut page =
+                json!({ "name": tab.info.name, "targetId": tab.info.target_id, "url": url, "created": created });
+            if self.question(asker.address.client, &self.site_of(tab)).is_some() {
+                page["undecided"] = true.into();
+            }
+            page
         });
         self.out.answer(asker, page);
     }

@@ -1,5 +1,7 @@
 //! Every request that is in flight upstream, and what happens when it is answered.
 
+use std::time::Duration;
+
 use super::Browser;
 use super::state::TargetKey;
 use crate::MAX_MESSAGE_BYTES;
@@ -61,6 +63,10 @@ impl Pending {
         Self { target: Some(target), ..self }
     }
 
+    pub fn is_of(&self, client: ClientId) -> bool {
+        self.asker.as_ref().is_some_and(|asker| asker.address.client == client)
+    }
+
     pub fn is_for(&self, target: TargetKey) -> bool {
         self.target == Some(target)
     }
@@ -107,6 +113,18 @@ impl Browser {
     pub(super) fn start_job(&mut self, job: FileJob, pending: Pending) {
         let id = self.register(pending);
         self.out.push(Output::Files(self.link, id, job));
+    }
+
+    pub(super) fn after(&mut self, time: Duration, work: impl FnOnce(&mut Self) + Send + 'static) {
+        let id = self.register(Pending::default().noting(|browser, _| work(browser)));
+        self.out.push(Output::Timer(self.link, id, time));
+    }
+
+    /// Keeps a client's command until the returned number is settled. With a success it is run anew.
+    pub(super) fn set_aside(&mut self, pending: Pending, method: &str, params: &str) -> u64 {
+        let (method, text) = (method.to_owned(), params.to_owned());
+        let pending = pending.then(move |browser, asker, _| browser.command(asker, &method, &text));
+        self.register(Pending { bytes: params.len(), ..pending })
     }
 
     pub fn settle(&mut self, id: u64, mut outcome: Result<&str, Fault>) {

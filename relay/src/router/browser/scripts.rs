@@ -11,6 +11,9 @@ use crate::wire::{Asker, Code, SessionId, arguments};
 const ADD: &str = "Page.addScriptToEvaluateOnNewDocument";
 const REMOVE: &str = "Page.removeScriptToEvaluateOnNewDocument";
 
+/// The extension confines a script to the sites in this parameter.
+const ONLY_ON: &str = "onlyOn";
+
 pub struct Script {
     /// The client's name for it. Chrome's changes when the tab is attached again.
     identifier: String,
@@ -30,12 +33,7 @@ impl Browser {
             Ok(params) => params,
             Err(fault) => return self.out.fail(asker, &fault),
         };
-        // The extension confines the script to these sites. Own clients' scripts only serve their own commands.
-        params.remove("onlyOn");
-        let confined = self.members.get(&caller.client).filter(|member| !member.own);
-        params.extend(
-            confined.and_then(|member| member.gate.script_sites()).map(|sites| ("onlyOn".to_owned(), json!(sites))),
-        );
+        params.insert(ONLY_ON.to_owned(), self.sites_for(caller.session, &params));
         let (identifier, first_params) = (self.next_number().to_string(), json!(params).to_string());
         params.remove("runImmediately");
         if let Some(wants) = self.wants(caller.session) {
@@ -46,12 +44,38 @@ impl Browser {
         self.install_script(caller.session, key, identifier, &first_params, pending);
     }
 
+    /// Null for anywhere. What an own client puts in a world of its own only serves its commands, which are judged.
+    fn sites_for(&self, id: SessionId, script: &Map<String, Value>) -> Value {
+        let member = self.sessions.get(&id).and_then(|session| self.members.get(&session.address.client));
+        let confined = member.filter(|member| !member.own || !script.contains_key("worldName"));
+        json!(confined.and_then(|member| member.gate.script_sites()))
+    }
+
+    /// Replaces the session's scripts whose sites have changed.
+    pub(super) fn confine_scripts(&mut self, id: SessionId, key: TargetKey) {
+        let scripts = self.sessions.get(&id).into_iter().flat_map(|session| &session.wants.scripts);
+        let wanted: Vec<_> = scripts.map(|script| self.sites_for(id, &script.params)).collect();
+        let scripts = self.wants(id).into_iter().flat_map(|wants| &mut wants.scripts);
+        let outdated = scripts.zip(wanted).filter_map(|(script, sites)| {
+            let receipt = script.receipt.take_if(|_| script.params[ONLY_ON] != sites)?;
+            script.params[ONLY_ON] = sites;
+            Some((receipt, script.identifier.clone(), json!(script.params)))
+        });
+        for (receipt, identifier, params) in outdated.collect::<Vec<_>>() {
+            self.tell(key, REMOVE, &receipt);
+            self.install_script(id, key, identifier, &params.to_string(), Pending::default());
+        }
+    }
+
     fn install_script(&mut self, id: SessionId, key: TargetKey, identifier: String, params: &str, pending: Pending) {
         let pending = pending.noting(move |browser, outcome| {
             let mut none = Vec::new();
             let scripts = browser.wants(id).map_or(&mut none, |wants| &mut wants.scripts);
             match (outcome, scripts.iter().position(|script| script.identifier == identifier)) {
-                (Ok(receipt), Some(at)) => scripts[at].receipt = Some(receipt.to_owned()),
+                (Ok(receipt), Some(at)) => {
+                    scripts[at].receipt = Some(receipt.to_owned());
+                    browser.confine_scripts(id, key);
+                }
                 (Err(_), Some(at)) => drop(scripts.remove(at)),
                 // It was given up before Chrome answered.
                 (Ok(receipt), None) => browser.tell(key, REMOVE, receipt),

@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 
 use super::Browser;
 use super::attachment::FOLLOW_CHILDREN;
+use super::consent::Wish;
 use super::discovery::{CONTEXT_ID, Change, Filter};
 use super::requests::Pending;
 use super::state::{AutoAttach, Caller, Subject};
@@ -86,8 +87,12 @@ impl Browser {
         let client = asker.address.client;
         let url = if args.url.is_empty() { "about:blank" } else { &args.url };
         let allowed = self.members.get(&client).map_or(Ok(()), |member| member.gate.check(&Site::of(url)));
-        if let Err(fault) = check_context(args.browser_context_id.as_deref()).and(allowed) {
+        if let Err(fault) = check_context(args.browser_context_id.as_deref()) {
             return self.out.fail(asker, &fault);
+        }
+        if let Err(fault) = allowed {
+            let params = json!({ "url": url, "newWindow": args.new_window }).to_string();
+            return self.refuse_or_hold(asker, &fault, Wish::to_visit(url, None), "Target.createTarget", &params);
         }
         let pending = Pending::of(asker)
             .noting(move |browser, answer| drop(answer.map(|answer| browser.tab_opened(answer, client))))
