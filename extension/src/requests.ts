@@ -1,28 +1,42 @@
 // Carries out what a relay asks. Every request is checked against "Stop access" and against that relay's own tabs.
-import { attachmentOf, forgetAttachment } from './debug/attachments.ts';
+import { guardInput } from './ask/questions.ts';
+import { noteCommand } from './consent/activity.ts';
+import { dropTab } from './consent/sharing.ts';
+import { attachmentOf } from './debug/attachments.ts';
 import { setFiles } from './debug/uploads.ts';
 import { problems } from './link/dialer.ts';
-import { accessStopped, pageClosed } from './link/faults.ts';
+import { accessStopped, Fault, pageClosed } from './link/faults.ts';
 import type { Link } from './link/link.ts';
 import type { Call, Calls, Request } from './link/protocol.ts';
+import { performOwn } from './own-requests.ts';
+import { guardProxy } from './proxy/control.ts';
 import { store } from './store.ts';
 import { cancelDownload } from './tabs/downloads.ts';
+import { bringForward } from './tabs/focus.ts';
+import { gather } from './tabs/group.ts';
 import { openBackgroundTab, showBlank } from './tabs/opening.ts';
-import { adopt, agentTab, describe, dropName, saveTabs, tabFor, tabRemoved, tabsOf } from './tabs/registry.ts';
+import { adopt, agentTab, describe, dropName, saveTabs, tabFor, tabsOf } from './tabs/registry.ts';
 import { changeWindow } from './tabs/windows.ts';
 import { showStatus } from './ui/status.ts';
 
-const HARMLESS: Call['method'][] = ['welcome', 'release', 'name'];
+const HARMLESS: Call['method'][] = ['welcome', 'overview', 'release', 'name'];
 
 export function receive(link: Link, request: Request): void {
   try {
-    if (store.stopped && !('call' in request && HARMLESS.includes(request.call.method))) throw accessStopped();
+    const called = 'call' in request ? request.call.method : undefined;
+    if (!called || !HARMLESS.includes(called)) {
+      if (store.stopped) throw accessStopped();
+      if (called !== 'own') guardProxy();
+    }
     if (!('call' in request)) {
-      attachmentOf(tabFor(link.port, request.tab).id).run(link, request);
+      const tab = tabFor(link.port, request.tab);
+      guardInput(tab.id, request.method);
+      noteCommand(tab, request.method, request.params);
+      attachmentOf(tab.id).run(link, request);
       return;
     }
     const { id, call } = request;
-    if ('tab' in call.params) tabFor(link.port, call.params.tab);
+    if ('tab' in call.params && call.params.tab !== undefined) tabFor(link.port, call.params.tab);
     if (call.method === 'attach') {
       attachmentOf(call.params.tab).attach(link, id, call.params.setup);
       return;
@@ -47,10 +61,8 @@ async function perform(link: Link, { method, params }: Exclude<Call, { method: '
       return attachmentOf(params.tab).release();
     case 'close':
       return close(port, params.tab);
-    case 'activate': {
-      const tab = await chrome.tabs.update(params.tab, { active: true });
-      return void (tab && (await chrome.windows.update(tab.windowId, { focused: true })));
-    }
+    case 'activate':
+      return bringForward(params.tab);
     case 'name':
       dropName(port, params.name);
       tabFor(port, params.tab).stored.name = params.name;
@@ -67,13 +79,20 @@ async function perform(link: Link, { method, params }: Exclude<Call, { method: '
       if (!tabsOf(port).some((tab) => tab.shown.windowId === params.windowId)) throw pageClosed();
       return changeWindow(params);
     case 'setFiles':
+      noteCommand(tabFor(port, params.tab), 'DOM.setFileInputFiles', {});
       return setFiles(params);
     case 'cancelDownload':
       return cancelDownload(port, params.guid);
     case 'welcome':
-      link.profile = params.profile;
+      if (!link.profile && !link.managed) for (const tab of tabsOf(port)) if (tab.stored.kind === 'named') gather(tab);
+      link.welcomed(params);
       problems.delete(port);
       return showStatus();
+    case 'overview':
+      link.overview = params;
+      return showStatus();
+    case 'own':
+      return performOwn(params);
   }
 }
 
@@ -82,6 +101,8 @@ async function open({ port, managed }: Link, { url, name, newWindow, refCeiling 
   const tab = await adopt(id, { port, kind: 'named', name: name ?? undefined, refCeiling });
   chrome.tabs.update(id, { autoDiscardable: false }).catch(() => {});
   if (managed) showOverStartPage(tab.shown);
+  else if (!newWindow) gather(tab);
+  noteCommand(tab, 'Page.navigate', { url });
   return describe(tab);
 }
 
@@ -93,7 +114,8 @@ async function showOverStartPage({ id, windowId }: chrome.tabs.Tab): Promise<voi
 }
 
 async function close(port: number, tabId: number) {
-  const { targetId } = tabFor(port, tabId).stored;
+  const { targetId, kind } = tabFor(port, tabId).stored;
+  if (kind === 'shared') throw new Fault('NOT_PERMITTED', 'This tab is the user’s own. Leave it open.');
   const { promise: removed, resolve } = Promise.withResolvers<void>();
   const listener = (id: number) => id === tabId && resolve();
   chrome.tabs.onRemoved.addListener(listener);
@@ -103,8 +125,7 @@ async function close(port: number, tabId: number) {
     .catch(() => void chrome.tabs.remove(tabId).catch(() => resolve()));
   if (agentTab(tabId)) await removed;
   chrome.tabs.onRemoved.removeListener(listener);
-  forgetAttachment(tabId);
-  tabRemoved(tabId);
+  dropTab(tabId);
   return { success: true };
 }
 

@@ -1,4 +1,5 @@
 // All attachments, and the debugger's events for them.
+import { isAgentsDoing } from '../consent/activity.ts';
 import { pageClosed } from '../link/faults.ts';
 import type { Params } from '../link/protocol.ts';
 import { downloadCanceled, downloadWillBegin, type WillBegin } from '../tabs/downloads.ts';
@@ -60,7 +61,7 @@ export function debuggerEvent(
       attachment.setDialog(undefined);
       break;
     case 'Page.downloadWillBegin':
-      downloadWillBegin(tab, event as WillBegin);
+      if (isAgentsDoing(tab)) downloadWillBegin(tab, event as WillBegin);
       break;
     case 'Page.downloadProgress':
       if (params.state === 'canceled') downloadCanceled(params.guid as string);

@@ -4,6 +4,7 @@ import type { Params } from '../link/protocol.ts';
 interface ScriptSites {
   loopback: boolean;
   patterns: string[];
+  denied?: string[];
 }
 
 export function prepared(method: string, params: Params): Params {
@@ -27,10 +28,13 @@ function intact(argument: Params | null): unknown {
 }
 
 /** Runs in the page, before any of its own code. */
-function isAllowedHere({ loopback, patterns }: ScriptSites): boolean {
+function isAllowedHere({ loopback, patterns, denied = [] }: ScriptSites): boolean {
   const address = [location.origin, origin, ...Array.from(location.ancestorOrigins)].find((one) => one.includes('://'));
   if (!address) return true;
   const host = new URL(address).hostname.replace(/\.$/, '');
+  const covers = (site: string) =>
+    site === '*' || site === host || (site.startsWith('*.') && `.${host}`.endsWith(site.slice(1)));
+  if (denied.some(covers)) return false;
   if (loopback && /^(.+\.)?localhost$|^127(\.\d+){3}$|^\[::1\]$/.test(host)) return true;
-  return patterns.some((site) => (site.startsWith('*.') ? `.${host}`.endsWith(site.slice(1)) : host === site));
+  return patterns.some(covers);
 }

@@ -1,22 +1,29 @@
 // The service worker. Listeners are added at once, as Chrome requires, and act once the stored state is read.
-import { setStopped } from '../access.ts';
-import { attachmentOf, debuggerEvent, forgetAttachment, restoreAttachments } from '../debug/attachments.ts';
+import { bannerConnected, showBanner } from '../ask/questions.ts';
+import { setStopped } from '../consent/access.ts';
+import { dropTab } from '../consent/sharing.ts';
+import { attachmentOf, debuggerEvent, restoreAttachments } from '../debug/attachments.ts';
 import { startDialing } from '../link/dialer.ts';
 import { prepareIntroduction } from '../link/introduction.ts';
+import { links } from '../link/link.ts';
+import { answerProxyLogins, checkProxy, restoreProxy } from '../proxy/control.ts';
 import { receive } from '../requests.ts';
 import { loadStore } from '../store.ts';
 import { downloadChanged, downloadCreated, popupCommitted } from '../tabs/downloads.ts';
 import { watchFocus } from '../tabs/focus.ts';
+import { disband } from '../tabs/group.ts';
 import { popupOpened } from '../tabs/popups.ts';
-import { agentTab, restoreTabs, tabChanged, tabRemoved, tabReplaced, tabsOf } from '../tabs/registry.ts';
-import { type Decision, POPUP_PORT } from '../ui/messages.ts';
-import { popups, showStatus } from '../ui/status.ts';
+import { agentTab, restoreTabs, tabChanged, tabReplaced, tabsOf } from '../tabs/registry.ts';
+import { pageConnected } from '../ui/commands.ts';
+import { BANNER_PORT, PAGE_PORT } from '../ui/messages.ts';
+import { watchNotifications } from '../ui/notifications.ts';
+import { showStatus } from '../ui/status.ts';
 
 let isReady = false;
 const ready = (async () => {
   await loadStore();
   await restoreTabs();
-  await restoreAttachments();
+  await Promise.all([restoreAttachments(), restoreProxy()]);
   isReady = true;
 })();
 
@@ -31,8 +38,7 @@ function changed(shown: chrome.tabs.Tab): void {
 }
 
 function removed(tabId: number): void {
-  forgetAttachment(tabId);
-  tabRemoved(tabId);
+  dropTab(tabId);
   showStatus();
 }
 
@@ -41,12 +47,9 @@ function detached({ tabId }: chrome.debugger.Debuggee, reason: string): void {
     setStopped(true);
 }
 
-function pageConnected(port: chrome.runtime.Port): void {
-  if (port.name !== POPUP_PORT) return;
-  popups.add(port);
-  port.onDisconnect.addListener(() => popups.delete(port));
-  port.onMessage.addListener(({ stopped }: Decision) => setStopped(stopped));
-  showStatus();
+function connected(port: chrome.runtime.Port): void {
+  if (port.name === PAGE_PORT) pageConnected(port);
+  if (port.name === BANNER_PORT) bannerConnected(port);
 }
 
 chrome.debugger.onEvent.addListener(whenReady(debuggerEvent));
@@ -59,7 +62,12 @@ chrome.webNavigation.onCreatedNavigationTarget.addListener(whenReady(popupOpened
 chrome.webNavigation.onCommitted.addListener(({ tabId }) => popupCommitted(tabId));
 chrome.downloads.onCreated.addListener(downloadCreated);
 chrome.downloads.onChanged.addListener(({ id }) => downloadChanged(id));
-chrome.runtime.onConnect.addListener(whenReady(pageConnected));
+chrome.runtime.onConnect.addListener(whenReady(connected));
+chrome.webNavigation.onDOMContentLoaded.addListener(({ tabId, frameId }) => frameId === 0 && showBanner(tabId));
+chrome.proxy.settings.onChange.addListener(whenReady(checkProxy));
+chrome.permissions.onAdded.addListener(() => answerProxyLogins(ready));
+answerProxyLogins(ready);
+watchNotifications();
 watchFocus();
 
 // These only have Chrome start the worker: with the browser, and should the watchdog be gone too.
@@ -78,6 +86,7 @@ ready.then(() => {
     changed: showStatus,
     lost(port) {
       for (const { id } of tabsOf(port)) attachmentOf(id).linger();
+      if (links.size === 0) disband();
       showStatus();
     },
   });

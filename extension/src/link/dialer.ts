@@ -1,6 +1,6 @@
 // Finds the relays on the paired ports, and connects to each once both sides have proved the key.
 import { Link, links } from './link.ts';
-import { nonce, type Pairing, prove, readPairing, runningBuild } from './pairing.ts';
+import { nonce, type Pairing, prove, readPairingFile, readPairings, runningBuild } from './pairing.ts';
 import { type Introduction, PROTOCOL_VERSION, type Request } from './protocol.ts';
 
 export interface LinkHandler {
@@ -22,7 +22,7 @@ const DIAL_EVERY_MS = 500;
 const RETRY_REFUSED_MS = 1500;
 const KEEP_ALIVE_MS = 20_000;
 const PATIENCE_MS = 3000;
-const UNPAIRED = 'This folder is not paired. Run “dev-browser-mcp setup” and load the folder that it names.';
+export const UNPAIRED = 'Run “dev-browser-mcp setup --code” where the agent runs, and paste the code.';
 
 /** Why there is no link, by port, where the cause is not just that no relay is running. */
 export const problems = new Map<number, string>();
@@ -30,15 +30,16 @@ const busyPorts = new Set<number>();
 
 export function startDialing(handler: LinkHandler): void {
   const round = async () => {
-    const pairing = await readPairing();
-    note(0, pairing ? undefined : UNPAIRED, handler);
-    if (!pairing) return;
-    for (const port of pairing.ports.filter((port) => !busyPorts.has(port))) {
+    const pairings = await readPairings();
+    for (const port of problems.keys()) if (port && !pairings.has(port)) note(port, undefined, handler);
+    note(0, pairings.size > 0 ? undefined : UNPAIRED, handler);
+    for (const [port, pairing] of pairings) {
+      if (busyPorts.has(port)) continue;
       busyPorts.add(port);
       visit(port, pairing, handler).finally(() => busyPorts.delete(port));
     }
   };
-  readPairing().then((pairing) => pairing && runningBuild(pairing));
+  readPairingFile().then((pairing) => pairing && runningBuild(pairing));
   round();
   setInterval(round, DIAL_EVERY_MS);
   setInterval(() => {
@@ -82,7 +83,10 @@ function converse(port: number, pairing: Pairing, handler: LinkHandler): Promise
   const answer = async (challenge: Challenge) => {
     const sign = (role: string) => prove(pairing, role, port, ourNonce, challenge.nonce);
     if (challenge.proof !== (await sign('relay for extension'))) {
-      problem = `The relay on port ${port} has another key. Run “dev-browser-mcp setup” and load the folder that it names.`;
+      const remedy = pairing.build
+        ? 'setup” and load the folder that it names'
+        : 'setup --code” and paste the new code';
+      problem = `The relay on port ${port} has another key. Run “dev-browser-mcp ${remedy}.`;
       return socket.send('{"proof":""}');
     }
     // Only when reloading gives the relay the build that it wants, and so never twice.

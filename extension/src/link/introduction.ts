@@ -1,4 +1,5 @@
 // What this browser tells a relay about itself.
+import { policyFor } from '../consent/policy.ts';
 import { store } from '../store.ts';
 import { describe, tabsOf } from '../tabs/registry.ts';
 import type { Pairing } from './pairing.ts';
@@ -26,6 +27,7 @@ export async function prepareIntroduction(port: number, { managed }: Pairing): P
     userAgent,
     fileAccess,
     stopped: store.stopped,
+    policy: policyFor(port),
     tabs: tabsOf(port).map(describe),
     closedNames: store.closedPages.filter((page) => page.port === port).map((page) => page.name),
   });

@@ -1,6 +1,6 @@
 // The sending side of one proved connection to a relay.
 import { Fault, toCdpError } from './faults.ts';
-import type { Item, Notice } from './protocol.ts';
+import type { Calls, Item, Notice } from './protocol.ts';
 
 const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
 const MAX_BATCH_CHARS = 32 * 2 ** 10;
@@ -11,6 +11,8 @@ export const links = new Map<number, Link>();
 export class Link {
   /** The name under which the relay knows this Chrome profile. */
   profile = '';
+  overview: Calls['overview'] = { apps: [], requests: [] };
+  private renaming?: PromiseWithResolvers<void>;
   private batch: string[] = [];
   private batchChars = 0;
   private flushScheduled = false;
@@ -52,6 +54,24 @@ export class Link {
     this.send({ notice });
   }
 
+  /** Settles with the relay's next welcome. */
+  rename(name: string): Promise<void> {
+    this.renaming ??= Promise.withResolvers();
+    this.notify({ kind: 'rename', name });
+    return this.renaming.promise;
+  }
+
+  welcomed({ profile, problem }: Calls['welcome']): void {
+    this.profile = profile;
+    if (problem) this.renaming?.reject(new Error(problem));
+    else this.renaming?.resolve();
+    this.renaming = undefined;
+  }
+
+  close(): void {
+    this.socket.close();
+  }
+
   /** Only a data message keeps Chrome from stopping the worker. */
   keepAlive(): void {
     this.socket.send('[]');
@@ -59,6 +79,7 @@ export class Link {
 
   dispose(): void {
     this.nextTask.port1.close();
+    this.renaming?.reject(new Error('The relay has gone. Try again once it is connected.'));
   }
 
   private flush(): void {

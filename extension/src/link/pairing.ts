@@ -1,18 +1,47 @@
-// `pairing.json`, which `dev-browser-mcp setup` writes into this extension's folder, and the proofs made with its key.
+// The keys and ports of the relays, and the proofs made with them. They come from `pairing.json`, which
+// `dev-browser-mcp setup` writes into this extension's folder, or from a code that the user pasted.
+import { saveStore, store } from '../store.ts';
+import { links } from './link.ts';
 
 export interface Pairing {
-  version: number;
   key: string;
-  ports: number[];
   managed: boolean;
-  build: string;
+  /** What the folder holds. A relay that was paired by code has not written it. */
+  build?: string;
 }
+
+type PairingFile = Pairing & { version: number; ports: number[] };
 
 const FORMAT = 1;
 
-export async function readPairing(): Promise<Pairing | undefined> {
+/** By port, the latest first. */
+export async function readPairings(): Promise<Map<number, Pairing>> {
+  const file = await readPairingFile();
+  const pairings = new Map<number, Pairing>(store.pairedByCode.map(({ port, key }) => [port, { key, managed: false }]));
+  for (const port of file?.ports ?? []) if (file && !pairings.has(port)) pairings.set(port, file);
+  return pairings;
+}
+
+/** Takes the code out of whatever was copied with it, also if a terminal broke the line. */
+export async function pairByCode(pasted: string): Promise<void> {
+  const [, digits, key] = /dbm1-(\d{1,5})-([\da-f]{64})/.exec(pasted.toLowerCase().replace(/[\s\u200b]/g, '')) ?? [];
+  const port = Number(digits);
+  if (!key || port < 1 || port > 65_535)
+    throw new Error(
+      'That is not a whole pairing code. Run “dev-browser-mcp setup --code” and paste what starts with dbm1.',
+    );
+  await unpair(port, { port, key });
+}
+
+export function unpair(port: number, ...successor: typeof store.pairedByCode): Promise<void> {
+  store.pairedByCode = [...successor, ...store.pairedByCode.filter((paired) => paired.port !== port)];
+  links.get(port)?.close();
+  return saveStore();
+}
+
+export async function readPairingFile(): Promise<PairingFile | undefined> {
   try {
-    const pairing: Pairing = await (await fetch('pairing.json', { cache: 'no-store' })).json();
+    const pairing: PairingFile = await (await fetch('pairing.json', { cache: 'no-store' })).json();
     return pairing.version === FORMAT ? pairing : undefined;
   } catch {
     return undefined;
@@ -20,7 +49,7 @@ export async function readPairing(): Promise<Pairing | undefined> {
 }
 
 /** The build whose code is running. Chrome keeps that code across worker restarts, whatever the folder holds by then. */
-export async function runningBuild(pairing: Pairing): Promise<string> {
+export async function runningBuild(pairing: Pairing): Promise<string | undefined> {
   const { build } = await chrome.storage.session.get<{ build?: string }>('build');
   if (build === undefined) await chrome.storage.session.set({ build: pairing.build });
   return build ?? pairing.build;

@@ -42,6 +42,38 @@ export interface UploadedFile {
   pieces: string[];
 }
 
+/** The user's decisions. A denial beats everything else. */
+export interface Policy {
+  allowed: string[];
+  denied: string[];
+  rawClients: 'unasked' | 'approved' | 'denied';
+  approveApps: boolean;
+  approvedApps: string[];
+  blockedApps: string[];
+}
+
+export interface App {
+  name: string;
+  raw: boolean;
+}
+
+export interface ConsentRequest {
+  kind: 'site' | 'raw' | 'app';
+  site?: string;
+  app: string;
+}
+
+export interface Asking {
+  message: string;
+  point: boolean;
+  waitMs: number;
+}
+
+export type Outcome = 'done' | 'declined';
+
+/** `mcp/src/tools/person/extension.rs` is the other half. */
+export type OwnRequest = ({ op: 'ask' } & Asking) | { op: 'leave' | 'withdraw'; id: string } | { op: 'proxy' };
+
 export interface Calls {
   open: { url: string; name: string | null; newWindow: boolean; refCeiling: number };
   revive: { tab: number };
@@ -56,7 +88,9 @@ export interface Calls {
   window: { windowId: number; bounds: Bounds | null; contents: { width: number | null; height: number | null } };
   setFiles: { tab: number; sessionId: string | null; node: Params; files: UploadedFile[] };
   cancelDownload: { guid: string };
-  welcome: { profile: string };
+  welcome: { profile: string; problem?: string | null };
+  overview: { apps: App[]; requests: ConsentRequest[] };
+  own: { tab?: number; app: string; request: OwnRequest };
 }
 
 export type Call = { [Method in keyof Calls]: { method: Method; params: Calls[Method] } }[keyof Calls];
@@ -67,6 +101,8 @@ export type Notice =
   | { kind: 'tabGone'; tab: number }
   | { kind: 'detached'; tab: number; error?: CdpError }
   | { kind: 'stopped'; stopped: boolean }
+  | { kind: 'policy'; policy: Policy }
+  | { kind: 'rename'; name: string }
   | { kind: 'downloadStarted'; tab: number; guid: string; frameId: string; url: string; suggestedFilename: string }
   | { kind: 'downloadFinished'; guid: string; path?: string; bytes: number };
 
@@ -90,6 +126,7 @@ export interface Introduction {
   userAgent: string;
   fileAccess: boolean;
   stopped: boolean;
+  policy: Policy;
   tabs: TabInfo[];
   closedNames: string[];
 }

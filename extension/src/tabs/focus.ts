@@ -56,3 +56,8 @@ export function whenFocused(windowId: number, then: () => void): void {
   chrome.windows.onFocusChanged.addListener(listener);
   setTimeout(() => chrome.windows.onFocusChanged.removeListener(listener), CAUSED_WITHIN_MS);
 }
+
+export async function bringForward(tabId: number): Promise<void> {
+  const tab = await chrome.tabs.update(tabId, { active: true });
+  if (tab) await chrome.windows.update(tab.windowId, { focused: true });
+}

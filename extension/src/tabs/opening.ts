@@ -1,15 +1,19 @@
 // Opening, reloading and closing tabs without disturbing the user.
+import { findGroup } from './group.ts';
 
 export async function openBackgroundTab(url: string, newWindow = false): Promise<number> {
+  const windowId = (await findGroup())?.windowId;
   // On macOS Chrome runs on with no window.
-  const inWindow = newWindow ? undefined : await chrome.tabs.create({ url, active: false }).catch(unlessNoWindow);
+  const inWindow = newWindow
+    ? undefined
+    : await chrome.tabs.create({ url, windowId, active: false }).catch(unlessNoWindow);
   const tab = inWindow ?? (await chrome.windows.create({ url, focused: false }))?.tabs?.[0];
   if (tab?.id === undefined) throw new Error('Chrome opened no tab.');
   return tab.id;
 }
 
 function unlessNoWindow(error: Error): undefined {
-  if (!error.message.includes('No current window')) throw error;
+  if (!/No current window|No window with id/.test(error.message)) throw error;
 }
 
 const COMMIT_PATIENCE_MS = 5000;

@@ -6,6 +6,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import https from 'node:https';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { openPopup } from '../popup/person.mjs';
 import { extensionId, scratch, startBrowser, until } from '../support/index.mjs';
 import { button, click, navigate, ownClient, pairingOf, playwright, refused } from './clients.mjs';
 
@@ -163,9 +164,10 @@ test('a certificate warning or a settings page does not trap a name', async (t) 
 test('Stop access holds until Resume, also across restarts', async () => {
   const page = await agent.page('stopped', site.page(''));
   const press = async (label) => {
-    const popup = await chrome.openExtensionPage();
-    await until(label, () => popup.evaluate(`access.onclick && access.textContent == '${label}' && !access.click()`));
-    await until('the change', () => popup.evaluate(`access.textContent != '${label}'`));
+    const popup = await openPopup(chrome);
+    await popup.press(label);
+    await popup.lacks(label);
+    await popup.close();
   };
   const inFlight = refused(page.evaluate('new Promise(() => {})'), 'NOT_PERMITTED');
   await press('Stop access');
