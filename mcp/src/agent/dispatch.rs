@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use tokio::time::sleep;
 
 use super::audit_log::Record;
-use super::{Agent, Call, Progress, Reply};
 use crate::browser::consent;
+use super::{Agent, Call, Progress, Reply, Secrets};
 use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{DialogAnswer, Page};
 use crate::redact::{self, redacted};
@@ -60,12 +60,21 @@ impl Agent {
             () = call.expired() => Err(timed_out(&call)),
         };
         record.took_place_at(call.first_url());
+        // The page knows the passwords that the person typed, and those that it filled in itself.
+        let of_page = call.page().map(|page| page.slot::<Secrets>()).unwrap_or_default();
         let reply = match result {
             Ok(reply) => reply,
-            Err(error) => return Err(tools::blame_auth_wall(&call, error).await),
+            Err(error) => {
+                let error = tools::blame_auth_wall(&call, error).await;
+                return Err(ToolError { message: of_page.mask(error.message), ..error });
+            }
         };
         // Code that reads a password field asks for just that.
-        let text = if tool.effect() == Effect::RunsCode { reply.text } else { self.memory.secrets.mask(reply.text) };
+        let text = if tool.effect() == Effect::RunsCode {
+            reply.text
+        } else {
+            self.memory.secrets.mask(of_page.mask(reply.text))
+        };
         Ok(Reply { text: redacted(text), ..reply }.capped("Ask for less."))
     }
 }

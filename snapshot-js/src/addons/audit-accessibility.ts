@@ -5,7 +5,14 @@ import { identify } from '../audit/elements.ts';
 import { type Host, quote } from '../core.ts';
 
 /** These judge a page as a whole, so a frame is not held to them. */
-const OF_WHOLE_PAGES = ['bypass', 'document-title', 'html-has-lang', 'landmark-one-main', 'page-has-heading-one', 'region'];
+const OF_WHOLE_PAGES = [
+  'bypass',
+  'document-title',
+  'html-has-lang',
+  'landmark-one-main',
+  'page-has-heading-one',
+  'region',
+];
 
 /** Where a rule has one way to pass, its message holds the particulars, such as a contrast ratio. */
 function particulars({ any, all, none }: axe.NodeResult, rule: string): string {
@@ -26,7 +33,8 @@ async function violations({ limit }: { limit: number }, host: Host) {
   const found = [];
   for (const { id, impact, help, nodes } of results.violations) {
     const elements = [];
-    for (const node of nodes.slice(0, limit)) elements.push((await identify(node.element, host)) + particulars(node, id));
+    for (const node of nodes.slice(0, limit))
+      elements.push((await identify(node.element, host)) + particulars(node, id));
     found.push({ rule: id, impact: impact ?? 'minor', help, count: nodes.length, elements });
   }
   return found;

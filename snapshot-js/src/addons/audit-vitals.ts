@@ -13,7 +13,8 @@ const SLOW_REQUEST_MS = 200;
 const KEPT_INTERACTION_MS = 104;
 
 const ms = (time: number) => `${Math.max(Math.round(time), 0)} ms`;
-const path = (url: string) => quote(url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length) : url, 150);
+const path = (url: string) =>
+  quote(url.startsWith(`${location.origin}/`) ? url.slice(location.origin.length) : url, 150);
 const worst = <T>(items: T[], size: (item: T) => number) => items.toSorted((a, b) => size(b) - size(a));
 const sum = (numbers: number[]) => numbers.reduce((total, number) => total + number, 0);
 
@@ -72,7 +73,9 @@ async function slowestInteraction(host: Host): Promise<string[]> {
 function longScripts(): string[] {
   const blocked = sum(entries('longtask').map(({ duration }) => duration - LONG_TASK_MS));
   const scripts = entries('long-animation-frame').flatMap(({ scripts }) => scripts);
-  const long = worst(scripts, ({ duration }) => duration).filter(({ duration, sourceURL }) => sourceURL && duration > LONG_TASK_MS);
+  const long = worst(scripts, ({ duration }) => duration).filter(
+    ({ duration, sourceURL }) => sourceURL && duration > LONG_TASK_MS,
+  );
   const lines = long.slice(0, MOST_BLAMED).map(({ duration, sourceURL, sourceFunctionName: name }) => {
     return `  ${ms(duration)}: ${path(sourceURL)}${name && ` in ${quote(name, 60)}`}`;
   });

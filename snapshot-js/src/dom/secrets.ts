@@ -7,6 +7,9 @@ const SHORTEST = 4;
 const DISTINCTIVE = 8;
 const MOST_KEPT = 64;
 
+/** Tells the server, which must hide it in requests and later pages. It exists in this world only. */
+declare const devBrowserSecret: ((secret: string) => void) | undefined;
+
 const watchedRoots = new WeakSet<Node>();
 const secretFields = new WeakSet<Element>();
 /** Longest first, so that no secret is left half masked by another that it contains. */
@@ -28,6 +31,9 @@ export function watchSecrets(root: Document | ShadowRoot): void {
   watchedRoots.add(root);
   reveals.observe(root, { subtree: true, attributeFilter: ['type'], attributeOldValue: true });
   root.addEventListener('change', noteChange, true);
+  // A password that the page filled in causes no change, so it is looked for when a form may be sent.
+  const noteAll = () => root.querySelectorAll('input[type=password i]').forEach(isSecret);
+  for (const type of ['click', 'formdata']) root.addEventListener(type, noteAll, true);
 }
 
 function noteChange({ target }: Event): void {
@@ -63,6 +69,7 @@ export function rememberSecret(text: string): void {
     if (inOrderOfArrival.size > MOST_KEPT) inOrderOfArrival.delete(inOrderOfArrival.values().next().value as string);
     secrets = [...inOrderOfArrival].sort((a, b) => b.length - a.length);
     version++;
+    if (typeof devBrowserSecret === 'function') devBrowserSecret(form.toWellFormed());
   }
 }
 

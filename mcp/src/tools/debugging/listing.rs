@@ -54,7 +54,8 @@ pub struct Shown {
 }
 
 pub fn overflow(dropped: usize, noun: &str) -> Option<String> {
-    (dropped > 0).then(|| format!("Gap: the log was full, and let go of {}.", plural(dropped, &format!("older {noun}"))))
+    (dropped > 0)
+        .then(|| format!("Gap: the log was full, and let go of {}.", plural(dropped, &format!("older {noun}"))))
 }
 
 /// A page's text, such that none of its lines can pass for one of ours, or hold a ref or a terminal's escape.

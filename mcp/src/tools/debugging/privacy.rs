@@ -45,8 +45,7 @@ static PAIRS: LazyLock<[Regex; 5]> = LazyLock::new(|| {
     .map(pattern)
 });
 static IN_URL: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(://[^/:@ "\n]*:)[^/@ "\n]+@"#));
-static PASSWORD_FIELD: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r#"(?i)<input[^>]*type=["']?password[^>]*>"#));
+static PASSWORD_FIELD: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)<input[^>]*type=["']?password[^>]*>"#));
 static VALUE_ATTRIBUTE: LazyLock<Regex> = LazyLock::new(|| pattern(r#"(?i)( value=)("[^"]+"|'[^']+'|[^"' >]+)"#));
 
 /// Learns the passwords that the person typed or the page filled in, while their document is still there.

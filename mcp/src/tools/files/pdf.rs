@@ -65,7 +65,9 @@ impl Tool for Pdf {
 
     fn check(&self) -> Result<()> {
         match self.scale {
-            Some(scale) if !(0.1..=2.0).contains(&scale) => Err(Code::BadArgument.error("scale must be from 0.1 to 2.")),
+            Some(scale) if !(0.1..=2.0).contains(&scale) => {
+                Err(Code::BadArgument.error("scale must be from 0.1 to 2."))
+            }
             _ => Ok(()),
         }
     }

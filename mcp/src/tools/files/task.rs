@@ -47,7 +47,8 @@ impl Tool for Task {
         if !self.end && !call.agent.is_remote {
             let describe = |entry: std::fs::DirEntry| {
                 let (name, about) = (entry.file_name().into_string().ok()?, entry.metadata().ok()?);
-                let line = if about.is_dir() { format!("{name}/") } else { format!("{name} ({})", byte_size(about.len())) };
+                let line =
+                    if about.is_dir() { format!("{name}/") } else { format!("{name} ({})", byte_size(about.len())) };
                 (!name.starts_with('.')).then_some((std::cmp::Reverse(about.modified().ok()), line))
             };
             let mut files: Vec<_> = folder.read_dir().into_iter().flatten().flatten().filter_map(describe).collect();

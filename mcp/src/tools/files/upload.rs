@@ -68,7 +68,8 @@ impl Tool for Upload {
 
     async fn run(&self, call: &Call) -> Result<Reply> {
         let paths = self.paths.iter().map(|given| call.agent.workspace.upload_path(given)).collect::<Result<_>>()?;
-        let only_input = Target { selector: Some("input[type=file i]".into()), nth: self.target.nth, ..Target::default() };
+        let only_input =
+            Target { selector: Some("input[type=file i]".into()), nth: self.target.nth, ..Target::default() };
         let target = if self.target.is_given() { &self.target } else { &only_input };
         let action = Action::new(call)?;
         let uploader = Uploader { action: &action, paths };
@@ -121,10 +122,13 @@ impl Uploader<'_> {
     }
 
     async fn fill(&self, frame: &Frame, input: String) -> Result<()> {
-        let names: Vec<_> = self.paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
-        let types: Vec<_> = self.paths.iter().map(|path| mime_guess::from_path(path).first_raw().unwrap_or_default()).collect();
+        let names: Vec<_> =
+            self.paths.iter().map(|path| path.file_name().unwrap_or_default().to_string_lossy()).collect();
+        let types: Vec<_> =
+            self.paths.iter().map(|path| mime_guess::from_path(path).first_raw().unwrap_or_default()).collect();
         let args = json!({ "names": names, "types": types });
-        let Taken { label, warning } = frame.call_addon(ADDON, "checkInput", args, std::slice::from_ref(&input)).await?;
+        let Taken { label, warning } =
+            frame.call_addon(ADDON, "checkInput", args, std::slice::from_ref(&input)).await?;
         self.action.begin();
         self.action.say(format!("Gave {} to {label}.", self.listed()));
         warning.into_iter().for_each(|warning| self.action.say(warning));
@@ -176,7 +180,9 @@ async fn chooser(page: &Page) -> Result<Option<(Frame, String)>> {
     let (frame_id, node) = opened?;
     super::forget_notices(page, |notice| matches!(notice, Notice::FileChooser { .. }));
     let node = node.ok_or_else(|| {
-        Code::NotActionable.error("The page uses showOpenFilePicker, which only a person can answer. Try its drop zone, or ask the user.")
+        Code::NotActionable.error(
+            "The page uses showOpenFilePicker, which only a person can answer. Try its drop zone, or ask the user.",
+        )
     })?;
     let frame = page.frame(&frame_id);
     let input = frame.resolve_node(node).await?;

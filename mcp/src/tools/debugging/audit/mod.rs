@@ -81,7 +81,8 @@ trace reloads the page and saves a DevTools trace.",
         let mut parts = Vec::new();
         let saved = if self.traces() { Some(self.trace(call).await?) } else { None };
         if self.only != Some(Check::Accessibility) {
-            let lines: Vec<String> = page.main_frame().call_addon(page_bundle!("audit-vitals"), "vitals", (), &[]).await?;
+            let lines: Vec<String> =
+                page.main_frame().call_addon(page_bundle!("audit-vitals"), "vitals", (), &[]).await?;
             let privacy = Privacy::of(call).await?;
             parts.extend(lines.iter().map(|line| privacy.text(line)));
             parts.extend(emulate::summary(&page).map(|summary| format!("Now emulating {summary}.")));
@@ -105,13 +106,19 @@ impl Audit {
         let name = filled(&self.output).map_or_else(|| timestamped("trace"), str::to_owned);
         let path = named_output(call, &name, "json")?;
         let recording = Recording::start(&page).await?;
-        if let Visit::Stayed(reason) | Visit::Blocked(reason) = navigate(call, &Destination::Reload, Some(WaitUntil::Load)).await? {
-            return Err(Code::NavigationFailed.error(format!("The page was not reloaded, so there is no trace. {reason}")));
+        if let Visit::Stayed(reason) | Visit::Blocked(reason) =
+            navigate(call, &Destination::Reload, Some(WaitUntil::Load)).await?
+        {
+            return Err(
+                Code::NavigationFailed.error(format!("The page was not reloaded, so there is no trace. {reason}"))
+            );
         }
         call.waiting_for("the network to fall quiet");
         let fall_quiet = async {
             loop {
-                let serial = page.until(|state| state.requests.in_flight().next().is_none().then_some(state.requests.serial)).await?;
+                let serial = page
+                    .until(|state| state.requests.in_flight().next().is_none().then_some(state.requests.serial))
+                    .await?;
                 if timeout(QUIET, page.until(|state| (state.requests.serial != serial).then_some(()))).await.is_err() {
                     return Ok(());
                 }
@@ -125,9 +132,20 @@ impl Audit {
         let limit = self.limit.filter(|limit| *limit > 0).unwrap_or(5);
         let (mut all, mut gaps) = (Vec::<Violation>::new(), Vec::new());
         for frame in frames {
-            let check = frame.call_addon::<Vec<Violation>>(page_bundle!("audit-accessibility"), "violations", json!({ "limit": limit }), &[]);
-            let found = if frame.is_main() { Some(check.await?) } else { timeout(FRAME_PATIENCE, check).await.ok().and_then(Result::ok) };
-            gaps.extend(found.is_none().then(|| format!("Gap: the frame at {} could not be checked.", short_url(&frame.url()))));
+            let check = frame.call_addon::<Vec<Violation>>(
+                page_bundle!("audit-accessibility"),
+                "violations",
+                json!({ "limit": limit }),
+                &[],
+            );
+            let found = if frame.is_main() {
+                Some(check.await?)
+            } else {
+                timeout(FRAME_PATIENCE, check).await.ok().and_then(Result::ok)
+            };
+            gaps.extend(
+                found.is_none().then(|| format!("Gap: the frame at {} could not be checked.", short_url(&frame.url()))),
+            );
             for violation in found.into_iter().flatten() {
                 match all.iter_mut().find(|known| known.rule == violation.rule) {
                     Some(known) => {

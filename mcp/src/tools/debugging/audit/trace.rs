@@ -63,7 +63,9 @@ impl Recording {
         let config = json!({ "includedCategories": CATEGORIES, "excludedCategories": ["*"] });
         let params = json!({ "transferMode": "ReturnAsStream", "traceConfig": config });
         page.run("Tracing.start", params).await.map_err(|error| match error.message.contains("already") {
-            true => Code::NotActionable.error("Chrome records one trace at a time, and one is running. Try again later."),
+            true => {
+                Code::NotActionable.error("Chrome records one trace at a time, and one is running. Try again later.")
+            }
             false => error,
         })?;
         Ok(Self(Some(page.session()?)))
@@ -85,14 +87,19 @@ impl Recording {
         while let Some(piece) = stream.next(call).await? {
             size += piece.len() as u64;
             rest.extend(piece);
-            let whole: Vec<_> = rest.drain(..rest.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1)).collect();
+            let whole: Vec<_> =
+                rest.drain(..rest.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1)).collect();
             let lines = String::from_utf8_lossy(&whole);
             let screened: String = lines.split_inclusive('\n').map(|line| screened(line, &privacy)).collect();
             draft.write_all(screened.as_bytes()).map_err(&unwritable)?;
         }
         draft.write_all(&rest).map_err(&unwritable)?;
         workspace.keep_at(draft, path)?;
-        let gap = if complete.data_loss_occurred { "\nGap: Chrome's buffer filled, so the trace's end is missing." } else { "" };
+        let gap = if complete.data_loss_occurred {
+            "\nGap: Chrome's buffer filled, so the trace's end is missing."
+        } else {
+            ""
+        };
         Ok(format!("Saved the trace ({}) to {}{gap}", byte_size(size), workspace.shown(path)))
     }
 }

@@ -94,7 +94,8 @@ impl Preview {
         }
         let is_list = matches!(self.subtype.as_str(), "array" | "typedarray");
         let property = |property: &Property| {
-            let value = property.value_preview.as_ref().map_or_else(|| literal(&property.kind, &property.value), Self::text);
+            let value =
+                property.value_preview.as_ref().map_or_else(|| literal(&property.kind, &property.value), Self::text);
             if is_list && property.name.parse::<u32>().is_ok() { value } else { format!("{}: {value}", property.name) }
         };
         let entry = |Entry { key, value }: &Entry| match key {

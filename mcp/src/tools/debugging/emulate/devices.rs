@@ -62,7 +62,11 @@ fn letters(name: &str) -> String {
 }
 
 fn unknown<T>(what: &str, given: &str, names: &[&str], more: &str) -> Result<T> {
-    Err(Code::BadArgument.error(format!("{} is no known {what}. Use one of {}{more}.", quoted(given, 60), names.join(", "))))
+    Err(Code::BadArgument.error(format!(
+        "{} is no known {what}. Use one of {}{more}.",
+        quoted(given, 60),
+        names.join(", ")
+    )))
 }
 
 impl Device {
@@ -76,7 +80,8 @@ impl Device {
             other => other,
         };
         let is_named = |device: &&Device| {
-            letters(device.name) == wanted || device.name.split(' ').next().is_some_and(|family| letters(family) == wanted)
+            letters(device.name) == wanted
+                || device.name.split(' ').next().is_some_and(|family| letters(family) == wanted)
         };
         let Some(mut device) = DEVICES.iter().find(is_named).copied() else {
             return unknown("device", given, &DEVICES.map(|device| device.name), ", or give viewport");

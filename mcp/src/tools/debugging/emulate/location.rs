@@ -16,7 +16,8 @@ struct Installed(Mutex<Vec<(Session, Response<Value>)>>);
 
 pub fn install(page: &Page, session: &Session, location: [f64; 2]) {
     let source = format!("({SCRIPT})({})", json!(location));
-    let receipt = session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source, "runImmediately": true }));
+    let receipt =
+        session.send("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source, "runImmediately": true }));
     let (live, installed) = (page.sessions(), page.slot::<Installed>());
     let installed = &mut *installed.0.lock();
     installed.retain(|(session, _)| live.contains(session));
@@ -33,6 +34,8 @@ pub async fn change(page: &Page, location: Option<[f64; 2]>) {
     if let Some(location) = location {
         page.sessions().iter().for_each(|session| install(page, session, location));
     }
-    let tell = async |frame: crate::page::Frame| frame.call_in_main_world(SCRIPT, json!([{ "value": location.map_or(json!(false), |at| json!(at)) }])).await;
+    let tell = async |frame: crate::page::Frame| {
+        frame.call_in_main_world(SCRIPT, json!([{ "value": location.map_or(json!(false), |at| json!(at)) }])).await
+    };
     join_all(page.frames().into_iter().map(tell)).await;
 }

@@ -82,7 +82,8 @@ network (offline, 3g, slow-4g, fast-4g) or slower cpu. Settings add up and last 
         let mut after = self.applied_to(before.clone())?;
         if after.device.is_some() && after.chrome.is_empty() {
             let version: Value = page.relay("Browser.getVersion", json!({})).await?;
-            after.chrome = version["product"].as_str().and_then(|name| name.split(['/', '.']).nth(1)).unwrap_or_default().into();
+            after.chrome =
+                version["product"].as_str().and_then(|name| name.split(['/', '.']).nth(1)).unwrap_or_default().into();
         }
         let commands: Vec<_> = after.commands_after(&before).collect();
         for command in &commands {
@@ -117,7 +118,8 @@ fn refusal(command: &Command, error: ToolError) -> ToolError {
         "timezone" => "Give an IANA name in its own case, such as America/New_York.",
         _ => "Give another value.",
     };
-    Code::BadArgument.error(format!("{} was not taken, and nothing changed. {} {remedy}", command.subject, error.message))
+    Code::BadArgument
+        .error(format!("{} was not taken, and nothing changed. {} {remedy}", command.subject, error.message))
 }
 
 impl Emulate {
@@ -208,7 +210,9 @@ impl Watcher for Keeper {
         }
         let is_page = page.session().is_ok_and(|own| own == *session);
         let commands = emulation.commands_after(&Emulation::default());
-        commands.filter(|command| is_page || !command.is_for_page_only()).for_each(|command| session.post(command.method, command.params));
+        commands
+            .filter(|command| is_page || !command.is_for_page_only())
+            .for_each(|command| session.post(command.method, command.params));
         if let Some(position) = emulation.location {
             location::install(page, session, position);
         }

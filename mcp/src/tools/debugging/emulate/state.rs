@@ -56,7 +56,8 @@ impl Emulation {
             (size, scale) => {
                 let [width, height] = size.unwrap_or_default();
                 let scale = scale.unwrap_or(0.0);
-                let params = json!({ "width": width, "height": height, "deviceScaleFactor": scale, "mobile": is_mobile });
+                let params =
+                    json!({ "width": width, "height": height, "deviceScaleFactor": scale, "mobile": is_mobile });
                 command("viewport", "Emulation.setDeviceMetricsOverride", params)
             }
         };
@@ -75,11 +76,23 @@ impl Emulation {
         }
         // Those that Chrome may refuse come first.
         [
-            command("timezone", "Emulation.setTimezoneOverride", json!({ "timezoneId": self.timezone.as_deref().unwrap_or_default() })),
-            command("locale", "Emulation.setLocaleOverride", json!({ "locale": self.locale.as_deref().unwrap_or_default() })),
+            command(
+                "timezone",
+                "Emulation.setTimezoneOverride",
+                json!({ "timezoneId": self.timezone.as_deref().unwrap_or_default() }),
+            ),
+            command(
+                "locale",
+                "Emulation.setLocaleOverride",
+                json!({ "locale": self.locale.as_deref().unwrap_or_default() }),
+            ),
             command("userAgent", "Emulation.setUserAgentOverride", identity),
             metrics,
-            command("viewport", "Emulation.setTouchEmulationEnabled", json!({ "enabled": is_mobile, "maxTouchPoints": 5 })),
+            command(
+                "viewport",
+                "Emulation.setTouchEmulationEnabled",
+                json!({ "enabled": is_mobile, "maxTouchPoints": 5 }),
+            ),
             command("colorScheme", "Emulation.setEmulatedMedia", json!({ "features": features })),
             command("network", "Network.emulateNetworkConditions", Connection::conditions(self.network)),
             command("cpu", "Emulation.setCPUThrottlingRate", json!({ "rate": self.cpu.unwrap_or(1.0) })),

@@ -9,8 +9,8 @@ use serde_json::json;
 
 use super::exchange::{Exchange, Outcome};
 use crate::error::Code;
-use crate::tools::files::byte_size;
 use crate::tools::debugging::Privacy;
+use crate::tools::files::byte_size;
 
 /// The page's process holds them, and it may be hung.
 const PATIENCE: Duration = Duration::from_secs(5);
@@ -53,7 +53,9 @@ impl Exchange {
     pub async fn response_body(&self, privacy: &Privacy) -> Body {
         let is_bodiless = self.request.method == "HEAD" || self.status() == Some(204) || self.kind == "preflight";
         let body = match self.outcome {
-            _ if is_bodiless || self.response.is_none() || matches!(&*self.kind, "websocket" | "eventsource") => Body::Empty,
+            _ if is_bodiless || self.response.is_none() || matches!(&*self.kind, "websocket" | "eventsource") => {
+                Body::Empty
+            }
             _ if self.transferred > MAX_BYTES => {
                 Body::Missing(format!("it is over {}. Use download", byte_size(MAX_BYTES)))
             }
@@ -75,7 +77,9 @@ impl Exchange {
         let base64 = match tokio::time::timeout(PATIENCE, answer).await {
             Ok(Ok(Given { body: Some(text), base64_encoded: false, .. })) => return Body::Text(text),
             Ok(Ok(given)) => given.body.or(given.buffered_data).unwrap_or_default(),
-            Ok(Err(error)) if error.code == Code::SiteNotAllowed => return Body::Missing("its site is not allowed".into()),
+            Ok(Err(error)) if error.code == Code::SiteNotAllowed => {
+                return Body::Missing("its site is not allowed".into());
+            }
             Ok(Err(_)) => return Body::Missing("Chrome no longer has it, as happens once the page is left".into()),
             Err(_) => return Body::Missing("the page does not answer".into()),
         };

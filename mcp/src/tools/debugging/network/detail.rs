@@ -3,9 +3,9 @@
 use super::bodies::Body;
 use super::exchange::{Exchange, Side};
 use crate::text::{plural, shortened};
-use crate::tools::files::byte_size;
 use crate::tools::debugging::Privacy;
 use crate::tools::debugging::listing::indented;
+use crate::tools::files::byte_size;
 
 const MAX_HEADER_CHARS: usize = 500;
 const MAX_REQUEST_BODY_CHARS: usize = 6000;
@@ -16,7 +16,8 @@ pub async fn describe(exchange: &Exchange, privacy: &Privacy, offset: usize) -> 
     let (sent, received) = tokio::join!(exchange.request_body(privacy), exchange.response_body(privacy));
     let headers = |side, title: &str| {
         let lines = exchange.headers(side, privacy).into_iter();
-        let lines: Vec<_> = lines.map(|(name, value)| format!("{name}: {}", shortened(&value, MAX_HEADER_CHARS))).collect();
+        let lines: Vec<_> =
+            lines.map(|(name, value)| format!("{name}: {}", shortened(&value, MAX_HEADER_CHARS))).collect();
         section(title, &lines.join("\n"))
     };
     let mut parts = vec![Some(exchange.line(privacy, "", 2000))];
@@ -58,5 +59,8 @@ fn page_of(text: &str, offset: usize) -> (String, Option<String>) {
     let by_lines = rest.match_indices('\n').nth(PAGE_LINES).map_or(usize::MAX, |(index, _)| index);
     let part = &rest[..rest.floor_char_boundary(PAGE_BYTES.min(by_lines))];
     let next = offset + part.chars().count();
-    (part.to_owned(), (next < total).then(|| format!("[Cut at {next} of {total} characters. Pass offset {next} for more.]")))
+    (
+        part.to_owned(),
+        (next < total).then(|| format!("[Cut at {next} of {total} characters. Pass offset {next} for more.]")),
+    )
 }

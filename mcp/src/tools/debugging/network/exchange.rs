@@ -8,9 +8,9 @@ use serde_json::{Map, Value};
 
 use crate::cdp::Session;
 use crate::text::shortened;
-use crate::tools::files::byte_size;
 use crate::tools::debugging::Privacy;
 use crate::tools::debugging::buffer::Record;
+use crate::tools::files::byte_size;
 
 pub type Raw = Option<Box<RawValue>>;
 

@@ -32,7 +32,8 @@ pub async fn save(call: &Call, path: &Path, exchanges: Vec<Exchange>, privacy: &
     file.write_all(b"\n]}}\n").and_then(|()| file.flush()).map_err(&unwritable)?;
     drop(file);
     workspace.keep_at(draft, path)?;
-    let gap = if missing > 0 { format!("\nGap: {missing} lack the response's body; each says why.") } else { String::new() };
+    let gap =
+        if missing > 0 { format!("\nGap: {missing} lack the response's body; each says why.") } else { String::new() };
     Ok(format!("Saved {} to {}{gap}", plural(count, "request"), workspace.shown(path)))
 }
 
@@ -83,7 +84,9 @@ fn content(body: Body, mime_type: &str) -> Value {
     let mut content = match body {
         Body::Empty => json!({ "size": 0 }),
         Body::Text(text) => json!({ "size": text.len(), "text": text }),
-        Body::Base64(data) => json!({ "size": data.trim_end_matches('=').len() * 3 / 4, "text": data, "encoding": "base64" }),
+        Body::Base64(data) => {
+            json!({ "size": data.trim_end_matches('=').len() * 3 / 4, "text": data, "encoding": "base64" })
+        }
         Body::Missing(reason) => json!({ "size": 0, "comment": format!("Left out, since {reason}.") }),
     };
     content["mimeType"] = if mime_type.is_empty() { "x-unknown" } else { mime_type }.into();

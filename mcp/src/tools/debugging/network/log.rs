@@ -75,9 +75,10 @@ impl Watcher for Recorder {
             "Network.responseReceived" | "Network.webSocketHandshakeResponseReceived" => {
                 |_, all, session, report| advance(all, session, report, answer)
             }
-            "Network.loadingFinished" | "Network.loadingFailed" | "Network.webSocketClosed" | "Network.webSocketFrameError" => {
-                |_, all, session, report| advance(all, session, report, end)
-            }
+            "Network.loadingFinished"
+            | "Network.loadingFailed"
+            | "Network.webSocketClosed"
+            | "Network.webSocketFrameError" => |_, all, session, report| advance(all, session, report, end),
             "Network.webSocketFrameSent" => return note_message(page, "sent", event),
             "Network.webSocketFrameReceived" | "Network.eventSourceMessageReceived" => {
                 return note_message(page, "received", event);
@@ -196,7 +197,9 @@ fn end(exchange: &mut Exchange, report: Report) {
     exchange.outcome = match cause {
         Some(cause) => Outcome::Failed(format!("{} ({cause})", report.error_text).trim_start().to_owned()),
         // Chrome cancels the reading of a body that is not there.
-        None if report.canceled && (exchange.status() == Some(204) || exchange.request.method == "HEAD") => Outcome::Complete,
+        None if report.canceled && (exchange.status() == Some(204) || exchange.request.method == "HEAD") => {
+            Outcome::Complete
+        }
         None if report.canceled => Outcome::Canceled,
         None if report.error_text.is_empty() => Outcome::Complete,
         None => Outcome::Failed(shortened(&report.error_text, 200)),
@@ -228,6 +231,8 @@ fn abandon_earlier(page: &Page, event: &Event) {
     let loader_id = navigated["frame"]["loaderId"].as_str().unwrap_or_default();
     page.slot::<Log>().exchanges.write(|all| {
         let pending = all.kept.iter_mut().filter(|exchange| exchange.outcome == Outcome::Pending);
-        pending.filter(|exchange| exchange.loader_id != loader_id).for_each(|exchange| exchange.outcome = Outcome::Canceled);
+        pending
+            .filter(|exchange| exchange.loader_id != loader_id)
+            .for_each(|exchange| exchange.outcome = Outcome::Canceled);
     });
 }

@@ -93,7 +93,8 @@ until removed. Lists the routes with their hits.",
             }
         }
         let lines: Vec<_> = rules.0.lock().iter().map(Rule::line).collect();
-        let heading = format!("{}{}", plural(lines.len(), "route"), if lines.len() > 1 { "; the last match wins." } else { "." });
+        let heading =
+            format!("{}{}", plural(lines.len(), "route"), if lines.len() > 1 { "; the last match wins." } else { "." });
         Ok(Reply::text([heading].into_iter().chain(lines).collect::<Vec<_>>().join("\n")))
     }
 }
@@ -112,12 +113,16 @@ impl Route {
         let Some(rule) = self.rule()? else {
             rules.retain(|rule| url.is_some_and(|url| rule.pattern.given != url));
             return match url.filter(|_| rules.len() == count) {
-                Some(url) => Err(Code::NotFound.error(format!("No route has the url {}. List the routes.", quoted(url, 200)))),
+                Some(url) => {
+                    Err(Code::NotFound.error(format!("No route has the url {}. List the routes.", quoted(url, 200))))
+                }
                 None => Ok(()),
             };
         };
         // A rule with a count stands before the earlier one for a while, and a lasting rule replaces it.
-        let is_replaced = |old: &Rule| rule.times.is_none() && (&old.pattern.given, &old.method) == (&rule.pattern.given, &rule.method);
+        let is_replaced = |old: &Rule| {
+            rule.times.is_none() && (&old.pattern.given, &old.method) == (&rule.pattern.given, &rule.method)
+        };
         rules.retain(|old| !old.is_spent() && !is_replaced(old));
         if rules.len() >= MAX_RULES {
             return Err(Code::TooLarge.error(format!("A page takes {MAX_RULES} routes. Remove some first.")));
@@ -131,7 +136,9 @@ impl Route {
         let bad = |problem: &str| Err(Code::BadArgument.error(problem));
         let (verb, url) = (self.verb(), filled(&self.url));
         let fate = match verb {
-            Verb::List if url.is_some() && self.action.is_none() => return bad("Give an action: mock, block, delay or remove."),
+            Verb::List if url.is_some() && self.action.is_none() => {
+                return bad("Give an action: mock, block, delay or remove.");
+            }
             Verb::List | Verb::Remove => return Ok(None),
             _ if url.is_none() => return bad("url is required. Give * for all requests."),
             _ if self.delay_ms > MAX_DELAY_MS || (verb == Verb::Delay && self.delay_ms == 0) => {
@@ -177,7 +184,9 @@ fn header(line: &str) -> Result<(String, String)> {
     let parts = line.split_once(':').map(|(name, value)| (name.trim(), value.trim()));
     match parts.filter(|(name, value)| HeaderName::try_from(*name).is_ok() && HeaderValue::try_from(*value).is_ok()) {
         Some((name, value)) => Ok((name.to_owned(), value.to_owned())),
-        None => Err(Code::BadArgument.error(format!("{} is no header. Give one line, as Name: value.", quoted(line, 100)))),
+        None => {
+            Err(Code::BadArgument.error(format!("{} is no header. Give one line, as Name: value.", quoted(line, 100))))
+        }
     }
 }
 

@@ -100,7 +100,8 @@ impl Rule {
 impl Rules {
     /// Answers from the cache or a service worker would pass the routes by.
     pub fn apply(&self, session: &Session) -> Response<Ignored> {
-        let patterns: Vec<_> = self.0.lock().iter().map(|rule| json!({ "urlPattern": rule.pattern.for_chrome() })).collect();
+        let patterns: Vec<_> =
+            self.0.lock().iter().map(|rule| json!({ "urlPattern": rule.pattern.for_chrome() })).collect();
         session.post("Network.setCacheDisabled", json!({ "cacheDisabled": !patterns.is_empty() }));
         session.post("Network.setBypassServiceWorker", json!({ "bypass": !patterns.is_empty() }));
         match patterns[..] {
@@ -114,7 +115,9 @@ impl Rules {
         let announced = request.header("access-control-request-method").filter(|_| request.method == "OPTIONS");
         let method = announced.unwrap_or(&request.method);
         let applies = |rule: &&mut Rule| {
-            !rule.is_spent() && rule.method.as_ref().is_none_or(|only| only == method) && rule.pattern.matches(&request.url)
+            !rule.is_spent()
+                && rule.method.as_ref().is_none_or(|only| only == method)
+                && rule.pattern.matches(&request.url)
         };
         let rules = &mut *self.0.lock();
         let Some(rule) = rules.iter_mut().rev().find(applies) else { return (Duration::ZERO, pass) };

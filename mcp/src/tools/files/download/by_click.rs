@@ -91,7 +91,8 @@ impl Expected {
         started??;
         call.allow(TRANSFER_PATIENCE);
         call.waiting_for("the download to finish (Chrome may be asking the user about it)");
-        let have_ended = |_: &State| self.look(|transfers| transfers.iter().all(|transfer| transfer.end.is_some()).then_some(()));
+        let have_ended =
+            |_: &State| self.look(|transfers| transfers.iter().all(|transfer| transfer.end.is_some()).then_some(()));
         self.page.until(have_ended).await?;
         let transfers = self.look(std::mem::take);
         let is_ours = |guid: &String| transfers.iter().any(|transfer| transfer.start.guid == *guid);
@@ -117,7 +118,8 @@ async fn take(call: &Call, name: String, end: Report) -> Result<Arrival> {
         (Some(path), None) => path,
         (None, None) => {
             let name = quoted(&name, 200);
-            let message = format!("The download of {name} failed, or Chrome or the user stopped it. Passing its url tells more.");
+            let message =
+                format!("The download of {name} failed, or Chrome or the user stopped it. Passing its url tells more.");
             return Err(Code::NavigationFailed.error(message));
         }
     };
@@ -125,11 +127,13 @@ async fn take(call: &Call, name: String, end: Report) -> Result<Arrival> {
     let (source, to) = (from.clone(), draft.path().to_owned());
     // Renaming fails between file systems.
     let shift = move || {
-        std::fs::rename(&source, &to).or_else(|_| std::fs::copy(&source, &to).and_then(|_| std::fs::remove_file(&source)))?;
+        std::fs::rename(&source, &to)
+            .or_else(|_| std::fs::copy(&source, &to).and_then(|_| std::fs::remove_file(&source)))?;
         to.metadata()
     };
     let about = tokio::task::spawn_blocking(shift).await.map_err(std::io::Error::other).flatten().map_err(|error| {
-        Code::NotPermitted.error(format!("Chrome saved {}, but it cannot be moved: {error}. Use it there.", workspace.shown(&from)))
+        Code::NotPermitted
+            .error(format!("Chrome saved {}, but it cannot be moved: {error}. Use it there.", workspace.shown(&from)))
     })?;
     Ok(Arrival { draft, name, size: about.len(), remark: None })
 }

@@ -76,16 +76,23 @@ impl Listener for Catcher {
 pub async fn fetch(call: &Call, url: &Url, referrer: &str) -> Result<Arrival> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let browser = &call.agent.browser;
-    let created: Value = browser.send("Target.createTarget", json!({ "url": "about:blank", "background": true })).await?;
+    let created: Value =
+        browser.send("Target.createTarget", json!({ "url": "about:blank", "background": true })).await?;
     let tab = Tab { connection: browser.connection().await?, target_id: text(&created["targetId"]) };
-    let attached: Value = tab.connection.send("Target.attachToTarget", json!({ "targetId": tab.target_id, "flatten": true })).await?;
+    let attached: Value =
+        tab.connection.send("Target.attachToTarget", json!({ "targetId": tab.target_id, "flatten": true })).await?;
     let (sender, mut answers) = mpsc::unbounded_channel();
     let catcher = Arc::new(Catcher(sender));
     let session = tab.connection.session(&text(&attached["sessionId"]), Arc::downgrade(&catcher) as Weak<dyn Listener>);
     // A service worker's answer could not be caught.
     session.post("Network.enable", json!({}));
     session.post("Network.setBypassServiceWorker", json!({ "bypass": true }));
-    session.send::<Ignored>("Fetch.enable", json!({ "patterns": [{ "resourceType": "Document", "requestStage": "Response" }] })).await?;
+    session
+        .send::<Ignored>(
+            "Fetch.enable",
+            json!({ "patterns": [{ "resourceType": "Document", "requestStage": "Response" }] }),
+        )
+        .await?;
 
     call.restart_clock();
     call.waiting_for("the server to answer");
@@ -105,10 +112,12 @@ pub async fn fetch(call: &Call, url: &Url, referrer: &str) -> Result<Arrival> {
     };
     let arrival = async {
         answer.check()?;
-        let taken: Value = session.send("Fetch.takeResponseBodyAsStream", json!({ "requestId": answer.request_id })).await?;
-        let (draft, size) = Stream::new(session.clone(), text(&taken["stream"])).into_draft(call).await.map_err(|error| {
-            if error.code == Code::ScriptError { broke_off("before its end") } else { error }
-        })?;
+        let taken: Value =
+            session.send("Fetch.takeResponseBodyAsStream", json!({ "requestId": answer.request_id })).await?;
+        let (draft, size) = Stream::new(session.clone(), text(&taken["stream"]))
+            .into_draft(call)
+            .await
+            .map_err(|error| if error.code == Code::ScriptError { broke_off("before its end") } else { error })?;
         answer.judge(url, Arrival { draft, name: answer.file_name(), size, remark: None })
     };
     // Left paused, the request would go on when the tab is let go, and Chrome would save it too.
@@ -130,9 +139,13 @@ async fn uncaught(browser: &crate::browser::Browser, tab: &Tab, url: &Url, navig
     match navigation["errorText"].as_str().filter(|_| navigation["isDownload"] != true) {
         Some(reason) => Code::NavigationFailed.error(format!("Cannot load {url}: {reason}. Check the URL.")),
         None => {
-            let info = browser.send::<Value>("Target.getTargetInfo", json!({ "targetId": tab.target_id })).await.unwrap_or_default();
+            let info = browser
+                .send::<Value>("Target.getTargetInfo", json!({ "targetId": tab.target_id }))
+                .await
+                .unwrap_or_default();
             let site = info["targetInfo"]["url"].as_str().filter(|url| url.starts_with("http")).unwrap_or("a site");
-            Code::SiteNotAllowed.error(format!("{url} redirects to {site}, which is not allowed. Ask the user to allow it."))
+            Code::SiteNotAllowed
+                .error(format!("{url} redirects to {site}, which is not allowed. Ask the user to allow it."))
         }
     }
 }
@@ -143,7 +156,10 @@ fn broke_off(place: &str) -> ToolError {
 
 impl Answer {
     fn header(&self, name: &str) -> Option<&str> {
-        self.response_headers.iter().find(|header| header.name.eq_ignore_ascii_case(name)).map(|header| header.value.trim())
+        self.response_headers
+            .iter()
+            .find(|header| header.name.eq_ignore_ascii_case(name))
+            .map(|header| header.value.trim())
     }
 
     fn url(&self) -> &str {
@@ -158,8 +174,9 @@ impl Answer {
         let url = short_url(self.url());
         Err(match (self.response_status_code, &self.response_error_reason) {
             (_, Some(reason)) => Code::NavigationFailed.error(format!("Cannot load {url}: {reason}. Check the URL.")),
-            (Some(status @ (401 | 403)), _) => Code::AuthRequired
-                .error(format!("{url} answered {status}, and nothing was saved. Sign in first, or download by clicking its link.")),
+            (Some(status @ (401 | 403)), _) => Code::AuthRequired.error(format!(
+                "{url} answered {status}, and nothing was saved. Sign in first, or download by clicking its link."
+            )),
             (Some(status @ (204 | 300..)), _) => {
                 Code::NavigationFailed.error(format!("{url} answered {status}, and nothing was saved. Check the URL."))
             }
@@ -170,28 +187,37 @@ impl Answer {
     /// Neither a part of the file nor a sign-in page may pass for it.
     fn judge(&self, asked: &Url, mut arrival: Arrival) -> Result<Arrival> {
         let length = self.header("content-length").filter(|_| self.header("content-encoding").is_none());
-        if let Some(length) = length.and_then(|length| length.parse::<u64>().ok()).filter(|length| arrival.size < *length) {
+        if let Some(length) =
+            length.and_then(|length| length.parse::<u64>().ok()).filter(|length| arrival.size < *length)
+        {
             return Err(broke_off(&format!("after {} of {}", byte_size(arrival.size), byte_size(length))));
         }
-        let is_attachment = self.header("content-disposition").is_some_and(|how| how.to_lowercase().starts_with("attachment"));
+        let is_attachment =
+            self.header("content-disposition").is_some_and(|how| how.to_lowercase().starts_with("attachment"));
         if self.mime_type() != "text/html" || is_attachment {
             return Ok(arrival);
         }
-        static PASSWORD_FIELD: LazyLock<regex::bytes::Regex> =
-            LazyLock::new(|| regex::bytes::Regex::new(r#"(?i-u)<input[^>]*type=["']?password"#).expect("a valid pattern"));
+        static PASSWORD_FIELD: LazyLock<regex::bytes::Regex> = LazyLock::new(|| {
+            regex::bytes::Regex::new(r#"(?i-u)<input[^>]*type=["']?password"#).expect("a valid pattern")
+        });
         let mut start = Vec::new();
-        let _ = arrival.draft.rewind().and_then(|()| arrival.draft.by_ref().take(SNIFFED_BYTES).read_to_end(&mut start));
+        let _ =
+            arrival.draft.rewind().and_then(|()| arrival.draft.by_ref().take(SNIFFED_BYTES).read_to_end(&mut start));
         if start.trim_ascii_start().first().is_some_and(|first| !matches!(first, b'<' | 0xef)) {
             // Many a script sends its file under the default type.
             return Ok(arrival);
         }
-        let expected = mime_guess::from_path(asked.path()).first_raw().filter(|kind| !kind.contains("html") && !kind.contains("php"));
-        let has_moved = Url::parse(self.url()).is_ok_and(|url| url.path().trim_end_matches('/') != asked.path().trim_end_matches('/'));
+        let expected = mime_guess::from_path(asked.path())
+            .first_raw()
+            .filter(|kind| !kind.contains("html") && !kind.contains("php"));
+        let has_moved = Url::parse(self.url())
+            .is_ok_and(|url| url.path().trim_end_matches('/') != asked.path().trim_end_matches('/'));
         let url = short_url(self.url());
         if PASSWORD_FIELD.is_match(&start) {
             Err(Code::AuthRequired.error(format!("{url} is a sign-in page, and nothing was saved. Sign in first.")))
         } else if has_moved || expected.is_some() {
-            Err(Code::NavigationFailed.error(format!("{url} is a web page and not the file, so nothing was saved. Open it with goto.")))
+            Err(Code::NavigationFailed
+                .error(format!("{url} is a web page and not the file, so nothing was saved. Open it with goto.")))
         } else {
             Ok(Arrival { remark: Some("It is a web page."), ..arrival })
         }
@@ -202,7 +228,10 @@ impl Answer {
             return name;
         }
         let url = Url::parse(self.url()).ok();
-        let last = url.as_ref().and_then(|url| url.path_segments()?.rfind(|segment| !segment.is_empty())).unwrap_or("download");
+        let last = url
+            .as_ref()
+            .and_then(|url| url.path_segments()?.rfind(|segment| !segment.is_empty()))
+            .unwrap_or("download");
         let name = percent_decode_str(last).decode_utf8_lossy().into_owned();
         let extension = match self.mime_type().as_str() {
             _ if name.contains('.') => None,
@@ -210,8 +239,9 @@ impl Answer {
             "text/plain" => Some("txt"),
             "text/html" => Some("html"),
             "image/jpeg" => Some("jpg"),
-            kind => mime_guess::get_mime_extensions_str(kind)
-                .and_then(|known| known.iter().find(|extension| kind.ends_with(**extension)).or(known.first()).copied()),
+            kind => mime_guess::get_mime_extensions_str(kind).and_then(|known| {
+                known.iter().find(|extension| kind.ends_with(**extension)).or(known.first()).copied()
+            }),
         };
         extension.map_or_else(|| name.clone(), |extension| format!("{name}.{extension}"))
     }

@@ -88,7 +88,8 @@ impl Download {
             Some(url) => (url.to_owned(), call.page().ok().map(|page| page.main_frame())),
             None => {
                 let look = |element: Element| async move {
-                    let source = element.frame.call_addon(ADDON, "sourceOf", json!({ "target": element.id }), &[]).await?;
+                    let source =
+                        element.frame.call_addon(ADDON, "sourceOf", json!({ "target": element.id }), &[]).await?;
                     Ok(Attempt::<(Option<Source>, _)>::Ready((source, element.frame)))
                 };
                 match self.target.when_ready(call, look).await? {

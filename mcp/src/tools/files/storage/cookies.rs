@@ -60,7 +60,9 @@ impl Jar<'_> {
         }
         let Cookies { mut cookies } = self.page.send("Storage.getCookies", json!({})).await?;
         let dotted = format!(".{}", self.host());
-        cookies.retain(|cookie| cookie.domain == self.host() || (cookie.domain.starts_with('.') && dotted.ends_with(&cookie.domain)));
+        cookies.retain(|cookie| {
+            cookie.domain == self.host() || (cookie.domain.starts_with('.') && dotted.ends_with(&cookie.domain))
+        });
         cookies.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(cookies)
     }
@@ -69,7 +71,9 @@ impl Jar<'_> {
         let value = given.value.as_deref().unwrap_or_default();
         let (path, secure) = (filled(&given.path).unwrap_or("/"), given.secure.unwrap_or(self.url.scheme() == "https"));
         let domain = filled(&given.domain);
-        if domain.is_some_and(|domain| !format!(".{}", self.host()).ends_with(&format!(".{}", domain.trim_start_matches('.')))) {
+        if domain.is_some_and(|domain| {
+            !format!(".{}", self.host()).ends_with(&format!(".{}", domain.trim_start_matches('.')))
+        }) {
             return Err(Code::BadArgument.error(format!("domain must be {} or a parent of it.", self.host())));
         }
         let now = jiff::Timestamp::now().as_second() as u64;
@@ -85,7 +89,10 @@ impl Jar<'_> {
                 "Chrome did not take the cookie. Its name and value take 4096 bytes and no semicolon; path starts with a slash; SameSite None needs secure.",
             )
         };
-        self.page.run("Network.setCookie", params).await.map_err(|error| if error.code == Code::ScriptError { refused() } else { error })?;
+        self.page
+            .run("Network.setCookie", params)
+            .await
+            .map_err(|error| if error.code == Code::ScriptError { refused() } else { error })?;
         let is_set = |cookie: &Cookie| cookie.name == name && cookie.value == value.trim() && cookie.path == path;
         self.all().await?.into_iter().find(is_set).ok_or_else(refused)
     }
@@ -107,7 +114,9 @@ impl Jar<'_> {
         }
         let kept = match (name, others.len()) {
             (Some(_), _) | (_, 0) => String::new(),
-            (None, count) => format!(" Kept {count} of a parent domain, which other sites share; delete those by name."),
+            (None, count) => {
+                format!(" Kept {count} of a parent domain, which other sites share; delete those by name.")
+            }
         };
         Ok(format!("Deleted {}.{kept}", plural(meant.len(), "cookie")))
     }

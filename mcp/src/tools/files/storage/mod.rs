@@ -102,7 +102,10 @@ impl Tool for Storage {
     async fn run(&self, call: &Call) -> Result<Reply> {
         let page = call.page()?;
         let url = Url::parse(&page.url()).ok().filter(|url| url.scheme().starts_with("http"));
-        let jar = Jar { page: &page, url: url.ok_or_else(|| Code::NotFound.error("The page shows no site. Call goto first."))? };
+        let jar = Jar {
+            page: &page,
+            url: url.ok_or_else(|| Code::NotFound.error("The page shows no site. Call goto first."))?,
+        };
         let (verb, name) = (self.verb(), self.name());
         let Some(area) = self.area.filter(|_| verb != Verb::Get) else {
             return self.get(call, &jar).await.map(|text| Reply::text(text).capped("Give area, name or offset."));
@@ -165,11 +168,13 @@ impl Storage {
     async fn entries(&self, area: Area, jar: &Jar<'_>, privacy: &Privacy) -> Result<Vec<String>> {
         let (start, longest) = if self.name().is_some() { (self.offset, FULL_CHARS) } else { (0, BRIEF_CHARS) };
         if area == Area::Cookies {
-            let cookies = jar.all().await?.into_iter().filter(|cookie| self.name().is_none_or(|name| name == cookie.name));
+            let cookies =
+                jar.all().await?.into_iter().filter(|cookie| self.name().is_none_or(|name| name == cookie.name));
             return Ok(cookies.map(|cookie| cookie.line(privacy.shows_credentials, longest)).collect());
         }
         let args = json!({ "area": area, "name": self.name() });
-        let items: Vec<(String, String, usize)> = jar.page.main_frame().call_addon(ADDON, "readStorage", args, &[]).await?;
+        let items: Vec<(String, String, usize)> =
+            jar.page.main_frame().call_addon(ADDON, "readStorage", args, &[]).await?;
         let line = |(key, value, length): (String, String, usize)| {
             let part: String = privacy.value(&key, &value).chars().skip(start).collect();
             let more = match self.name() {
