@@ -21,7 +21,7 @@ test('emulation adds up, reaches new frames and the server, and resets', async (
   await open(FITS);
   const real = await ask(TRAITS);
   await agent.call('emulate', { device: 'iphone 15', colorScheme: 'dark', location: '48.86, 2.35' });
-  assert.match(await agent.call('emulate', { locale: 'de_DE', timezone: 'Asia/Tokyo' }), /iPhone 15.*dark.*de-DE/);
+  assert.match(await agent.call('emulate', { locale: 'de_DE', timezone: 'asia/tokyo' }), /iPhone 15.*dark.*de-DE/);
   assert.equal(await ask(WHERE), 48.86);
   const frame = site.crossSite(site.page(`<script>${WHERE}.then(at => hit(${TRAITS}.slice(3) + ' ' + at))</script>`));
   await open(`${FITS}<button onclick="hit('tapped')">Tap</button><iframe src="${frame}"></iframe>`);

@@ -94,12 +94,13 @@ test('an upload that cannot work is refused, and the page gets nothing', async (
 
 site.page('/login', '<form><input type=password></form>');
 const signIn = site.page('/signed-in', 'Welcome', { 'set-cookie': 'sid=1; HttpOnly; SameSite=Strict' });
+const sized = { 'content-length': bytes.length };
 const guarded = (path, headers) =>
   site.route(path, (request, response) => {
     if (request.headers.cookie?.includes('sid=1')) response.writeHead(200, headers).end(bytes);
     else response.writeHead(302, { location: '/login' }).end();
   });
-const report = guarded('/export', { 'content-disposition': 'attachment; filename="report.bin"' });
+const report = guarded('/export', { 'content-disposition': 'attachment; filename="report.bin"', ...sized });
 const inline = guarded('/paper.pdf', { 'content-type': 'application/pdf' });
 
 test('a download behind a login is refused, and arrives once signed in', async () => {
@@ -117,7 +118,7 @@ test('a download behind a login is refused, and arrives once signed in', async (
 });
 
 test('a click saves an attachment, a popup, a late blob and a linked PDF', async () => {
-  const blob = `setTimeout(() => Object.assign(document.createElement('a'), {href: URL.createObjectURL(new Blob(['a,b'])), download: 'rows.csv'}).click(), 900)`;
+  const blob = `setTimeout(() => Object.assign(document.createElement('a'), {href: window.URL.createObjectURL(new Blob(['a,b'])), download: 'rows.csv'}).click(), 900)`;
   await open(
     `<a href=/export>Export</a> <a href=/export target=_blank>Popup</a> <a href="${inline}">Paper</a> <button onclick="${blob}">Rows</button><button>Idle</button>`,
   );
@@ -158,11 +159,13 @@ test('an error, a part of a file and a site that is not allowed save nothing', a
   const foreign = site.crossSite(site.raw('/foreign.txt', 'theirs', { 'content-type': 'text/plain' }), 'shop.test');
   const away = site.route('/away', (_, response) => response.writeHead(302, { location: foreign }).end());
   for (const url of [foreign, away]) await strict.refused('download', { url }, 'SITE_NOT_ALLOWED');
+  site.raw('/foreign.txt', 'theirs', { 'content-disposition': 'attachment' });
+  await strict.refused('download', { url: away }, 'SITE_NOT_ALLOWED');
   await strict.close();
   assert.deepEqual(readdirSync(output), before);
 });
 
 test('no copy and no tab is left behind', async () => {
-  assert.deepEqual(readdirSync(chrome.downloads), []);
+  await until('an empty folder', () => readdirSync(chrome.downloads).length === 0);
   await until('the extra tabs to close', async () => (await chrome.tabs()).length === 2);
 });

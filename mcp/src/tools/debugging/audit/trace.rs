@@ -83,14 +83,21 @@ impl Recording {
         let privacy = Privacy::of(call).await?;
         let (mut draft, unwritable) = (workspace.draft()?, workspace.unwritable(path));
         // Each event is one line.
-        let (mut rest, mut size) = (Vec::new(), 0);
+        let (mut rest, mut size, mut is_introduced) = (Vec::new(), 0, false);
         while let Some(piece) = stream.next(call).await? {
             size += piece.len() as u64;
             rest.extend(piece);
             let whole: Vec<_> =
                 rest.drain(..rest.iter().rposition(|byte| *byte == b'\n').map_or(0, |end| end + 1)).collect();
             let lines = String::from_utf8_lossy(&whole);
-            let screened: String = lines.split_inclusive('\n').map(|line| screened(line, &privacy)).collect();
+            let mut screened = String::new();
+            for line in lines.split_inclusive('\n').map(|line| self::screened(line, &privacy)) {
+                if !is_introduced && let Some(event) = introduction(&line, &page.target_id) {
+                    screened += &format!("{event},\n");
+                    is_introduced = true;
+                }
+                screened += &line;
+            }
             draft.write_all(screened.as_bytes()).map_err(&unwritable)?;
         }
         draft.write_all(&rest).map_err(&unwritable)?;
@@ -108,6 +115,23 @@ impl Drop for Recording {
     fn drop(&mut self) {
         self.0.iter().for_each(|session| session.post("Tracing.end", json!({})));
     }
+}
+
+/// DevTools finds the page by an event of the browser's process, which an extension's trace lacks.
+/// This makes one from the line that tells of the page's navigation.
+fn introduction(line: &str, frame_id: &str) -> Option<Value> {
+    let line = Some(line).filter(|line| line.contains("\"navigationStart\"") && line.contains(frame_id))?;
+    let start = serde_json::Deserializer::from_str(line).into_iter::<Value>().next()?.ok()?;
+    let url = start["args"]["data"]["documentLoaderURL"].as_str().filter(|url| !url.is_empty())?;
+    let frame = json!({
+        "frame": frame_id, "url": url, "name": "", "processId": start["pid"],
+        "isOutermostMainFrame": true, "isInPrimaryMainFrame": true,
+    });
+    Some(json!({
+        "name": "TracingStartedInBrowser", "cat": "disabled-by-default-devtools.timeline", "ph": "I", "s": "t",
+        "pid": 0, "tid": 0, "ts": start["ts"].as_i64()? - 1,
+        "args": { "data": { "frames": [frame], "persistentIds": true } },
+    }))
 }
 
 /// Events name URLs and response headers.

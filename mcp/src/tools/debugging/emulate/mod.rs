@@ -85,6 +85,10 @@ network (offline, 3g, slow-4g, fast-4g) or slower cpu. Settings add up and last 
             after.chrome =
                 version["product"].as_str().and_then(|name| name.split(['/', '.']).nth(1)).unwrap_or_default().into();
         }
+        if let Some(name) = after.timezone.as_mut().filter(|_| filled(&self.timezone).is_some()) {
+            let addon = crate::assets::page_bundle!("emulate");
+            *name = page.main_frame().call_addon(addon, "timeZoneNamed", json!({ "name": name }), &[]).await?;
+        }
         let commands: Vec<_> = after.commands_after(&before).collect();
         for command in &commands {
             if let Err(error) = page.run(command.method, command.params.clone()).await {
@@ -112,11 +116,14 @@ network (offline, 3g, slow-4g, fast-4g) or slower cpu. Settings add up and last 
 }
 
 fn refusal(command: &Command, error: ToolError) -> ToolError {
-    let remedy = match command.subject {
-        _ if error.code != Code::ScriptError => return error,
-        _ if error.message.contains("already") => "Pages of one site can share it: reset it on the other page first.",
-        "timezone" => "Give an IANA name in its own case, such as America/New_York.",
-        _ => "Give another value.",
+    if error.code != Code::ScriptError {
+        return error;
+    }
+    let is_shared = error.message.contains("already");
+    let remedy = if is_shared {
+        "Pages of one site can share it: reset it on the other page first."
+    } else {
+        "Give another value."
     };
     Code::BadArgument
         .error(format!("{} was not taken, and nothing changed. {} {remedy}", command.subject, error.message))

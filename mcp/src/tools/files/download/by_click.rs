@@ -22,8 +22,8 @@ const TRANSFER_PATIENCE: Duration = Duration::from_secs(30 * 60);
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
-struct Report {
-    guid: String,
+pub struct Report {
+    pub guid: String,
     suggested_filename: String,
     path: Option<PathBuf>,
     refused: Option<String>,
@@ -89,8 +89,7 @@ impl Expected {
             )));
         };
         started??;
-        call.allow(TRANSFER_PATIENCE);
-        call.waiting_for("the download to finish (Chrome may be asking the user about it)");
+        allow_for_transfer(call);
         let have_ended =
             |_: &State| self.look(|transfers| transfers.iter().all(|transfer| transfer.end.is_some()).then_some(()));
         self.page.until(have_ended).await?;
@@ -111,15 +110,22 @@ impl Expected {
     }
 }
 
-async fn take(call: &Call, name: String, end: Report) -> Result<Arrival> {
+pub fn allow_for_transfer(call: &Call) {
+    call.allow(TRANSFER_PATIENCE);
+    call.waiting_for("the download to finish (Chrome may be asking the user about it)");
+}
+
+/// Moves a finished download out of the user's folder.
+pub async fn take(call: &Call, name: String, end: Report) -> Result<Arrival> {
     let workspace = &call.agent.workspace;
     let from = match (end.path, end.refused) {
         (_, Some(reason)) => return Err(Code::SiteNotAllowed.error(format!("{reason} The file was left to Chrome."))),
         (Some(path), None) => path,
         (None, None) => {
             let name = quoted(&name, 200);
-            let message =
-                format!("The download of {name} failed, or Chrome or the user stopped it. Passing its url tells more.");
+            let message = format!(
+                "The download of {name} failed, or Chrome or the user stopped it. Nothing was saved; try again."
+            );
             return Err(Code::NavigationFailed.error(message));
         }
     };

@@ -1,5 +1,6 @@
 //! `download`: a file into the output folder, with the session's cookies.
 
+mod answer;
 mod by_click;
 mod by_url;
 
