@@ -7,8 +7,8 @@ use serde_json::{Map, Value};
 use tokio::time::sleep;
 
 use super::audit_log::Record;
-use crate::browser::consent;
 use super::{Agent, Call, Progress, Reply, Secrets};
+use crate::browser::consent;
 use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{DialogAnswer, Page};
 use crate::redact::{self, redacted};
