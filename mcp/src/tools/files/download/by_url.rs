@@ -15,6 +15,7 @@ use super::Arrival;
 use super::answer::{Answer, broke_off};
 use super::by_click::{self, Report};
 use crate::agent::Call;
+use crate::browser::consent;
 use crate::cdp::{Connection, Event, Ignored, Listener, Session};
 use crate::error::{Code, Result, ToolError};
 use crate::text::short_url;
@@ -71,6 +72,9 @@ impl Listener for Catcher {
 pub async fn fetch(call: &Call, url: &Url, referrer: &str) -> Result<Arrival> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
     let browser = &call.agent.browser;
+    // This also starts the browser, whose popup may have to ask.
+    browser.send::<Ignored>("Browser.getVersion", json!({})).await?;
+    consent::to_visit(call, url.as_str()).await?;
     let created: Value =
         browser.send("Target.createTarget", json!({ "url": "about:blank", "background": true })).await?;
     let mut tab =
@@ -159,6 +163,7 @@ impl Drop for Abort<'_> {
 /// The relay offers no answer of a site that is not allowed.
 fn leaves_allowed_sites(url: &Url) -> ToolError {
     let url = short_url(url.as_str());
-    Code::SiteNotAllowed
-        .error(format!("{url} redirects to a site that is not allowed. Open it with goto to see which."))
+    Code::SiteNotAllowed.error(format!(
+        "{url} redirects to a site that is not allowed. Open it with goto to ask the user, then try again."
+    ))
 }
