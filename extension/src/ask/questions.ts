@@ -28,6 +28,10 @@ const withId = (id: string) => [...questions.values()].find((question) => questi
 
 /** Puts the question unless it stands already, and waits a while for its answer. */
 export async function ask(tab: number, app: string, { message, point, waitMs }: Asking) {
+  if (navigator.userAgent.includes('HeadlessChrome')) {
+    const remedy = 'Ask them in the conversation to run it on a desktop, without --headless.';
+    throw new Fault('NOT_PERMITTED', `This browser has no window, so the user cannot see the page. ${remedy}`);
+  }
   const standing = questions.get(tab);
   const resumes = standing?.app === app && standing.message === message && standing.point === point;
   if (standing && !resumes && isAwaited(standing)) throw userIsAsked();

@@ -42,6 +42,8 @@ pub struct Browser {
     has_asked_for_browser: AtomicBool,
     /// The name under which the person sees this client.
     pub app: String,
+    /// What the `profile` tool has put in the default's place.
+    chosen_profile: Mutex<Option<String>>,
     viewer: Arc<str>,
     watchers: &'static [Watchers],
     /// With whether it leads to the managed browser.
@@ -62,6 +64,7 @@ impl Browser {
             is_resident,
             has_asked_for_browser: AtomicBool::new(false),
             app: app.to_owned(),
+            chosen_profile: Mutex::default(),
             viewer: viewer.into(),
             watchers,
             connection: Queue::default(),
@@ -81,6 +84,18 @@ impl Browser {
         self.launcher.lock().settings().clone()
     }
 
+    pub fn chosen_profile(&self) -> Option<String> {
+        self.chosen_profile.lock().clone()
+    }
+
+    /// From now on, page names mean tabs of that profile.
+    pub async fn use_profile(&self, name: &str) {
+        let mut current = self.connection.lock().await;
+        *self.chosen_profile.lock() = Some(name.to_owned());
+        self.pages.lock().drain().for_each(|(_, page)| page.detach());
+        *current = None;
+    }
+
     pub async fn connection(&self) -> Result<Arc<Connection>> {
         let mut current = self.connection.lock().await;
         let launcher = self.launcher.lock().clone();
@@ -95,6 +110,7 @@ impl Browser {
         if let Some((connection, _)) = &*current {
             return Ok(connection.clone());
         }
+        let launcher = self.chosen_profile().map(|name| launcher.with_profile(name)).unwrap_or(launcher);
         let socket = launcher.connect(&self.app, self.is_resident).await?;
         Ok(current.insert((Connection::open(socket), is_managed)).0.clone())
     }

@@ -41,6 +41,11 @@ impl Launcher {
         &self.settings
     }
 
+    pub fn with_profile(&self, name: String) -> Self {
+        let settings = Settings { profile: Some(name), ..self.settings().clone() };
+        Self { settings: Arc::new(settings), ..self.clone() }
+    }
+
     /// Gets a relay going in the background, so that the extension has connected by the first call.
     pub fn warm_up(&self) {
         let launcher = self.clone();

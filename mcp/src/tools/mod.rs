@@ -41,7 +41,7 @@ const BROWSING: &[Definition] = &[
 ];
 
 /// What follows each page on behalf of a tool.
-pub const WATCHERS: &[Watchers] = &[debugging::WATCHERS, record::WATCHERS];
+pub const WATCHERS: &[Watchers] = &[debugging::WATCHERS, person::WATCHERS, record::WATCHERS];
 
 /// What an agent should know of a page that it has just reached: a sign-in wall, actions on offer.
 pub async fn remarks(call: &Call) -> Result<Vec<String>> {
