@@ -129,6 +129,14 @@ test('only the latest hosts keep a tab', async () => {
   );
 });
 
+test('a page that hangs or reloads for ever is a timeout, and the next fetch works', async () => {
+  for (const script of ['location.reload()', 'for (;;);']) {
+    const url = site.page(`<script>onload = () => setTimeout(() => { ${script} }, 20)</script>`);
+    await agent.refused('fetch', { url, timeoutMs: 1500 }, 'TIMEOUT');
+  }
+  assert.match(await fetched(site.page('<p>Well</p>')), /Well$/);
+});
+
 test('the subcommand prints plain text', async () => {
   assert.match(await machine.ok(['fetch', site.page('<h1>Shell</h1>'), '--format', 'text']), /"Test"\n\nShell\n$/);
 });

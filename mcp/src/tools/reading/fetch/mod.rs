@@ -10,6 +10,7 @@ use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
+use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 use self::tabs::Lease;
@@ -109,7 +110,7 @@ impl Fetch {
             match self.read_when_rendered(call, url, style, lease).await {
                 Ok(Some(fetched)) => return Ok(fetched),
                 Ok(None) => must_load = call.page()?.url() != url.as_str(),
-                Err(error) if error.is_document_gone() && tokio::time::Instant::now() < call.patience() => {}
+                Err(error) if error.is_document_gone() && Instant::now() < call.patience() => {}
                 Err(error) => return Err(error),
             }
         }
@@ -128,12 +129,13 @@ impl Fetch {
         if let Some(extra) = self.wait_ms.map(Duration::from_millis) {
             call.allow(extra + READING_TIME);
             call.waiting_for("waitMs to pass");
-            tokio::time::sleep(extra).await;
+            sleep(extra).await;
         }
         call.allow(READING_TIME);
         call.waiting_for("the page to be read");
         let main = page.main_frame();
-        let (verdict, content) = tokio::join!(wall::assess(&page, false), content::read(&main, style, None));
+        let reading = async { tokio::join!(wall::assess(&page, false), content::read(&main, style, None)) };
+        let (verdict, content) = timeout(READING_TIME, reading).await.map_err(|_| rendering::unresponsive(&page))?;
         let verdict = verdict?;
         if verdict.is_wall() {
             lease.keep();

@@ -9,7 +9,7 @@ use tokio::time::{Instant, timeout_at};
 
 use super::super::content::ADDON;
 use crate::agent::Call;
-use crate::error::{Code, Result};
+use crate::error::{Code, Result, ToolError};
 use crate::page::{Milestone, Navigation, Page, Request, State};
 use crate::text::short_url;
 
@@ -21,6 +21,9 @@ const SILENT_BODY: Duration = Duration::from_millis(300);
 const REQUEST_PATIENCE: Duration = Duration::from_secs(5);
 /// For a site that is not allowed to send the tab back, as a sign-on service does.
 const DETOUR: Duration = Duration::from_secs(4);
+
+/// For the look at the page that is under way when patience runs out.
+const LAST_LOOK: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -59,10 +62,11 @@ pub async fn finished(call: &Call, page: &Arc<Page>) -> Result<Option<String>> {
         let document = timeout_at(call.patience(), page.until(is_shown)).await.map_err(|_| late())??;
         let leaves = || page.until(|state| (is_shown(state).as_ref() != Some(&document)).then_some(()));
         let outcome = tokio::select! {
-            biased;
-            left = leaves() => left.map(|()| None),
-            outcome = in_document(page, call.patience()) => outcome.map(Some),
-        };
+                   biased;
+                   left = leaves() => left.map(|()| None),
+                   outcome = timeout_at(call.patience() + LAST_LOOK, in_document(page, call.patience())) => {
+        outcome.map_err(|_| unresponsive(page))?.map(Some) }
+               };
         match outcome {
             Ok(Some(unfinished)) => return Ok(unfinished),
             Err(error) if error.code == Code::SiteNotAllowed => {
@@ -77,6 +81,10 @@ pub async fn finished(call: &Call, page: &Arc<Page>) -> Result<Option<String>> {
             return Err(late());
         }
     }
+}
+
+pub fn unresponsive(page: &Page) -> ToolError {
+    Code::Timeout.error(format!("{} does not respond: its scripts keep it busy. Try again.", short_url(&page.url())))
 }
 
 async fn in_document(page: &Arc<Page>, patience: Instant) -> Result<Option<String>> {

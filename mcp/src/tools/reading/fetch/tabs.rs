@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
@@ -23,6 +24,9 @@ static BUSY: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 /// The latest first.
 static KEPT: Mutex<VecDeque<String>> = Mutex::new(VecDeque::new());
 static ROOM: Semaphore = Semaphore::const_new(MOST_AT_ONCE);
+/// Tabs that open all at once share the processor, and all start late. In turn, the first load while the others open.
+static OPENING: Semaphore = Semaphore::const_new(2);
+const LONGEST_OPENING: Duration = Duration::from_millis(500);
 
 /// A page name that no other fetch uses meanwhile.
 struct Reserved(String);
@@ -58,6 +62,7 @@ impl Lease {
         let room = ROOM.acquire().await.expect("the semaphore is never closed");
         call.waiting_for("the browser");
         let prefix = prefix(agent).await?;
+        let opening = OPENING.acquire().await.expect("the semaphore is never closed");
         let host: String = url.host_str().unwrap_or_default().chars().take(LONGEST_HOST).collect();
         let (mut number, mut is_spare) = (0, false);
         loop {
@@ -74,6 +79,7 @@ impl Lease {
             if page.read(|state| state.is_worked_in) {
                 continue;
             }
+            tokio::spawn(hold_until_request(opening, page.clone()));
             let turn = browser.turn(&name.0).await;
             call.bind(&name.0, page.clone());
             let mut lease = Self { agent: agent.clone(), prefix, name, page, _turn: turn, _room: room };
@@ -119,6 +125,12 @@ impl Drop for Lease {
             }
         });
     }
+}
+
+async fn hold_until_request(_opening: SemaphorePermit<'static>, page: Arc<Page>) {
+    let before = page.read(|state| state.requests.serial);
+    let requested = page.until(|state| (state.requests.serial != before).then_some(()));
+    let _ = tokio::time::timeout(LONGEST_OPENING, requested).await;
 }
 
 /// Such as `fetch:`. No other server's tabs have it.
