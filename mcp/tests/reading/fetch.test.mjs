@@ -34,6 +34,8 @@ test('waitMs covers a page that gives no sign, and a page that never ends says s
     `<p id=p>0</p><script>alert('Hi'); setInterval(() => p.textContent = Date.now(), 20)</script>`,
   );
   assert.doesNotMatch(await fetched(clock), /unfinished/);
+  const closed = site.page('<div><template shadowrootmode=closed>Inside</template></div>');
+  assert.match(await fetched(closed), /"Test"\n\nInside$/);
 });
 
 test('single sign-on passes through a site that is not allowed', async () => {

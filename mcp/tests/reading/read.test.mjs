@@ -102,6 +102,13 @@ test('hidden text and passwords are in no format', async () => {
   assert.doesNotMatch(await read({ selector: 'div[style^=height] a' }), /concealed/);
 });
 
+test('a typed password that a later page repeats is masked, however the format escapes it', async () => {
+  await open('<input type=password aria-label=Password>');
+  await agent.call('type', { name: 'Password', text: 'hunter*2&<b_x' });
+  await open('<p>It was hunter*2&amp;&lt;b_x</p>');
+  for (const format of ['markdown', 'text', 'html', 'raw']) assert.match(await read({ format }), /It was ••••/, format);
+});
+
 test('shadow roots and frames are read in place', async () => {
   const inner = (name) => site.page(`<p>${name}</p><a href="/${name}">Go</a><input aria-label="${name} field">`);
   await open(`<p>First</p><div><template shadowrootmode=open>Open <slot></slot></template>slotted</div>

@@ -1,6 +1,6 @@
 // Whether an app has finished drawing itself.
 
-import { allRoots, flatChildren, isOnScreen, isSeen, nextFrame } from '../core.ts';
+import { allRoots, discoverHidden, flatChildren, type Host, isOnScreen, isSeen, nextFrame } from '../core.ts';
 
 const MOUNTS = 'body, main, [role=main], #root, #app, #__next, #__nuxt, app-root';
 const SPINNERS = `[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value]), [class*=spinner i],
@@ -54,7 +54,7 @@ function changesContent({ type, target, oldValue, addedNodes, removedNodes }: Mu
 }
 
 /** Returns at the first change of content, or when there has been none for `quietMs`. */
-export async function rendering({ quietMs }: { quietMs: number }): Promise<Stage> {
+export async function rendering({ quietMs }: { quietMs: number }, host: Host): Promise<Stage> {
   const refresh = document.querySelector('meta[http-equiv=refresh i]:not(noscript *)')?.getAttribute('content') ?? '';
   const willLeave = Number.parseFloat(refresh) <= LONGEST_REFRESH_S && /[;,]\s*\S/.test(refresh);
   if (!willLeave && !document.querySelector('script, body[onload]')) return 'done';
@@ -67,6 +67,11 @@ export async function rendering({ quietMs }: { quietMs: number }): Promise<Stage
   const hasChanged = await promise;
   observer.disconnect();
   if (hasChanged) await nextFrame();
-  const stage = willLeave ? 'loading' : stageNow();
+  let stage = willLeave ? 'loading' : stageNow();
+  if (stage === 'empty') {
+    // The content may be in a closed shadow root.
+    await discoverHidden(host, [document], 0);
+    stage = stageNow();
+  }
   return stage === 'done' && hasChanged ? 'changing' : stage;
 }

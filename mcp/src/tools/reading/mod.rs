@@ -3,6 +3,7 @@
 mod auth_check;
 mod content;
 mod fetch;
+mod masking;
 mod paging;
 mod read;
 mod wall;

@@ -4,6 +4,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::content::{self, Format, Style};
+use super::masking::masked;
 use super::paging::Window;
 use crate::action::Target;
 use crate::agent::{Call, Reply};
@@ -45,8 +46,7 @@ impl Tool for Read {
             None => content::read(&page.main_frame(), Style::new(self.format, self.full), None).await?,
         };
         let heading = root.is_none().then(|| content.heading(&page));
-        // Masked before it is cut, since half a password would no longer be recognised.
-        let text = call.agent.memory.secrets.mask(content.into_text(self.format));
+        let text = masked(call, content.into_text(self.format));
         let window = Window { offset: self.offset.unwrap_or(0), max_chars: self.max_chars };
         window.show(heading.as_deref(), &text).map(Reply::sized)
     }

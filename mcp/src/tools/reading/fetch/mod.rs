@@ -15,6 +15,7 @@ use url::Url;
 
 use self::tabs::Lease;
 use super::content::{self, Format, Style};
+use super::masking::masked;
 use super::paging::Window;
 use super::wall;
 use crate::action::{Destination, Visit, WaitUntil, navigate};
@@ -23,6 +24,7 @@ use crate::error::{Code, Result};
 use crate::text::quoted;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
+const MOST_ATTEMPTS: u32 = 3;
 const LONGEST_WAIT_MS: u64 = 600_000;
 /// For writing the page out, which is still done when loading has used up the timeout.
 const READING_TIME: Duration = Duration::from_secs(15);
@@ -82,7 +84,7 @@ impl Tool for Fetch {
         }
         let mut lease = Lease::take(call, &url).await?;
         let Fetched { heading, text } = self.fetch(call, &url, style, &mut lease).await?;
-        let text = call.agent.memory.secrets.mask(text);
+        let text = masked(call, text);
         let shown = window.show(Some(&heading), &text);
         long_texts::keep(browser, url, style, window.cuts(&text).then_some(text));
         shown.map(Reply::sized)
@@ -98,7 +100,7 @@ impl Fetch {
     }
 
     async fn fetch(&self, call: &Call, url: &Url, style: Style, lease: &mut Lease) -> Result<Fetched> {
-        let mut must_load = true;
+        let (mut must_load, mut may_wait) = (true, call.progress.is_interactive && !call.fails_on_auth_wall);
         loop {
             if std::mem::take(&mut must_load) {
                 match load(call, url).await? {
@@ -107,22 +109,23 @@ impl Fetch {
                     Visit::Blocked(dialog) => return Err(Code::DialogOpen.error(dialog)),
                 }
             }
-            match self.read_when_rendered(call, url, style, lease).await {
+            match self.read_when_rendered(call, url, style, lease, may_wait).await {
                 Ok(Some(fetched)) => return Ok(fetched),
-                Ok(None) => must_load = call.page()?.url() != url.as_str(),
+                Ok(None) => (must_load, may_wait) = (call.page()?.url() != url.as_str(), false),
                 Err(error) if error.is_document_gone() && Instant::now() < call.patience() => {}
                 Err(error) => return Err(error),
             }
         }
     }
 
-    /// None if the person has signed in meanwhile.
+    /// None if the person has signed in meanwhile, for which it waits if it `may_wait`.
     async fn read_when_rendered(
         &self,
         call: &Call,
         url: &Url,
         style: Style,
         lease: &mut Lease,
+        may_wait: bool,
     ) -> Result<Option<Fetched>> {
         let page = call.page()?;
         let unfinished = rendering::finished(call, &page).await?;
@@ -139,7 +142,7 @@ impl Fetch {
         let verdict = verdict?;
         if verdict.is_wall() {
             lease.keep();
-            if call.progress.is_interactive && !call.fails_on_auth_wall {
+            if may_wait {
                 lease.leave_dialogs_to_the_person(true);
                 let has_signed_in = sign_in::wait(call, &page, url).await?;
                 lease.leave_dialogs_to_the_person(false);
@@ -164,9 +167,22 @@ async fn load(call: &Call, url: &Url) -> Result<Visit> {
     let page = call.page()?;
     let document = |url: &str| url.split('#').next().map(str::to_owned);
     // Chrome would only scroll, and what the tab shows may be old.
-    if url.fragment().is_some() && document(&page.url()) == document(url.as_str()) {
-        navigate(call, &Destination::parse("about:blank", "")?, Some(WaitUntil::Commit)).await?;
+    let mut must_clear = url.fragment().is_some() && document(&page.url()) == document(url.as_str());
+    let mut attempts = 1;
+    loop {
+        let visit = async {
+            if must_clear {
+                navigate(call, &Destination::parse("about:blank", "")?, Some(WaitUntil::Commit)).await?;
+            }
+            page.update(|state| drop(state.notices.take()));
+            navigate(call, &Destination::Url(url.clone()), None).await
+        };
+        match visit.await {
+            // The page of an earlier fetch can cancel the load with a navigation of its own.
+            Err(error) if error.message.contains("net::ERR_ABORTED") && attempts < MOST_ATTEMPTS => {}
+            visit => return visit,
+        }
+        must_clear = true;
+        attempts += 1;
     }
-    page.update(|state| drop(state.notices.take()));
-    navigate(call, &Destination::Url(url.clone()), None).await
 }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde::Deserialize;
-use serde_json::json;
+use serde_json::{Value, json};
 use tokio::sync::{OwnedMutexGuard, Semaphore, SemaphorePermit};
 use url::Url;
 
@@ -152,18 +152,10 @@ fn is_selected(agent: &Agent, name: &str) -> bool {
 
 /// The relay's list also has the tabs that an earlier server left behind.
 async fn close_unneeded(agent: &Agent, prefix: &str) -> Result<()> {
-    #[derive(Deserialize)]
-    struct Listed {
-        pages: Vec<Entry>,
-    }
-    #[derive(Deserialize)]
-    struct Entry {
-        name: String,
-        url: String,
-    }
     let browser = &agent.browser;
-    let Listed { pages } = browser.ask_relay("Relay.listPages", json!({})).await?;
-    for Entry { name, url } in pages {
+    let listed: Value = browser.ask_relay("Relay.listPages", json!({})).await?;
+    for entry in listed["pages"].as_array().into_iter().flatten() {
+        let (name, url) = (entry["name"].as_str().unwrap_or_default().to_owned(), &entry["url"]);
         let is_needed = (KEPT.lock().contains(&name) && url != "about:blank") || is_selected(agent, &name);
         if !name.starts_with(prefix) || is_needed {
             continue;

@@ -12,9 +12,10 @@ use similar::{ChangeTag, TextDiff};
 
 use self::store::{Checkpoint, Store};
 use super::content::{self, Format, Style};
+use super::masking::masked;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
-use crate::text::{plural, quoted, short_url};
+use crate::text::{plural, quoted, short_url, shortened};
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 const LONGEST_NAME: usize = 100;
@@ -92,7 +93,7 @@ async fn take(call: &Call, name: &str) -> Result<Checkpoint> {
     if content.text.len() > LONGEST_TEXT {
         return Err(Code::TooLarge.error("The page has more than the 4 MiB of text that a checkpoint holds."));
     }
-    let storable = |text: String| without_queries(&call.agent.memory.secrets.mask(text));
+    let storable = |text: String| without_queries(&masked(call, text));
     let lines: Vec<_> = content.text.lines().filter(|line| !line.trim().is_empty()).collect();
     Ok(Checkpoint {
         name: name.to_owned(),
@@ -148,11 +149,7 @@ fn compare(then: &Checkpoint, now: &Checkpoint) -> String {
             added += usize::from(change.tag() == ChangeTag::Insert);
             removed += usize::from(change.tag() == ChangeTag::Delete);
             let is_context = change.tag() == ChangeTag::Equal;
-            lines.push(format!(
-                "{} {}",
-                change.tag(),
-                crate::text::shortened(text, if is_context { 100 } else { usize::MAX })
-            ));
+            lines.push(format!("{} {}", change.tag(), shortened(text, if is_context { 100 } else { usize::MAX })));
         }
     }
     if lines.is_empty() {
