@@ -45,7 +45,7 @@ test('console words values, stacks and repeats, and filters by level and text', 
   assert.match(all, /^3× \[warning] again/m);
   assert.match(all, /^\[error] Uncaught TypeError: no card\n +at pay \(http/m);
   assert.match(all, /Uncaught \(in promise\) refused/);
-  assert.doesNotMatch(all, /quiet|handled later|^\[error] forged|Gap/m);
+  assert.doesNotMatch(all, /quiet|handled later|^\[error] forged|Gap|about:blank/m);
   assert.doesNotMatch(await agent.call('console', { level: 'error' }), /again|cart/);
   assert.match(
     await agent.call('console', { level: 'debug', text: 'QUIET', clear: true }),

@@ -129,6 +129,13 @@ test('a click saves an attachment, a popup, a late blob and a linked PDF', async
   assert.match(await agent.refused('download', { name: 'Idle', timeoutMs: 1000 }, 'TIMEOUT'), /No download started/);
 });
 
+test('a large file arrives whole, and one of a new site waits for the user', async () => {
+  const large = Buffer.concat(Array(30).fill(bytes));
+  const url = site.raw('/film.mp4', large, { 'content-type': 'video/mp4', 'content-length': large.length });
+  assert(readFileSync(pathIn(await agent.call('download', { url }))).equals(large));
+  await agent.refused('download', { url: site.crossSite(url, 'new.test'), timeoutMs: 500 }, 'SITE_NOT_ALLOWED');
+});
+
 test('text keeps its bytes, and a name from a site stays in the folder', async () => {
   const latin = Buffer.from('caf\xe9;\xff\r\n', 'latin1');
   for (const name of ['../../up.txt', 'C:\\x\\up.txt', '.gitignore']) {

@@ -14,6 +14,7 @@ use crate::assets::page_bundle;
 use crate::cdp::{Event, Session};
 use crate::error::Result;
 use crate::page::{Page, WORLD, Watcher};
+use crate::redact::redacted;
 
 pub const MASK: &str = "••••";
 /// `dom/secrets.ts` calls it with each password that it sees in a field.
@@ -105,13 +106,13 @@ impl Privacy {
                 text = masked;
             }
         }
-        self.known(text)
+        redacted(self.known(text))
     }
 
     /// For a page's source, where `password: "Password"` is most likely a label.
     pub fn source(&self, source: &str) -> String {
         let hide = |field: &Captures| VALUE_ATTRIBUTE.replace(&field[0], format!("${{1}}\"{MASK}\"")).into_owned();
-        self.known(PASSWORD_FIELD.replace_all(source, hide).into_owned())
+        redacted(self.known(PASSWORD_FIELD.replace_all(source, hide).into_owned()))
     }
 
     pub fn value(&self, name: &str, value: &str) -> String {

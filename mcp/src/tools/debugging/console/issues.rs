@@ -12,6 +12,10 @@ const LOGGED_ANYWAY: [&str; 3] = ["CorsIssue", "ContentSecurityPolicyIssue", "Mi
 pub fn message(added: &Value) -> Option<Message> {
     let code = added["issue"]["code"].as_str().filter(|code| !LOGGED_ANYWAY.contains(code))?;
     let details = added["issue"]["details"].as_object()?.values().next()?;
+    // It tells of the blank page that a tab begins with, which is our doing.
+    if details["url"] == "about:blank" || details["request"]["url"] == "about:blank" {
+        return None;
+    }
     let mut facts = Vec::new();
     collect(details, &mut facts);
     let place = Place::deserialize(&details["sourceCodeLocation"]).unwrap_or_default().in_brackets();

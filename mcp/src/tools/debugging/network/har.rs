@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::text::plural;
 use crate::tools::debugging::Privacy;
 
-const BODIES_AT_ONCE: usize = 4;
+const BODIES_AT_ONCE: usize = 8;
 
 /// Writes one entry at a time, so that the bodies are never all in memory.
 pub async fn save(call: &Call, path: &Path, exchanges: Vec<Exchange>, privacy: &Privacy) -> Result<String> {

@@ -21,6 +21,8 @@ use crate::error::{Code, Result, ToolError};
 use crate::text::short_url;
 use crate::tools::files::Stream;
 
+/// Chrome writes a larger file to disk faster than it can travel through the extension.
+const MAX_STREAMED_BYTES: u64 = 8_000_000;
 const START_PATIENCE: Duration = Duration::from_secs(10);
 
 /// Closes when it is dropped, and cancels its unfinished download.
@@ -128,7 +130,7 @@ pub async fn fetch(call: &Call, url: &Url, referrer: &str) -> Result<Arrival> {
     // Left paused, the request would go on when the tab is let go, and Chrome would save it too.
     let _abort = Abort(&session, &answer.request_id);
     answer.check()?;
-    if answer.length().is_some() || answer.is_web_page() {
+    if answer.length().is_some_and(|length| length <= MAX_STREAMED_BYTES) || answer.is_web_page() {
         let taken: Value =
             session.send("Fetch.takeResponseBodyAsStream", json!({ "requestId": answer.request_id })).await?;
         let read = Stream::new(session.clone(), text(&taken["stream"])).into_draft(call).await;
