@@ -28,7 +28,7 @@ test('React and Vue apps are read once their data has come', async () => {
 test('waitMs covers a page that gives no sign, and a page that never ends says so', async () => {
   const late = site.page(`<p id=p>Early</p><script>setTimeout(() => p.textContent = 'Late', 700)</script>`);
   assert.match(await fetched(late, { waitMs: 900 }), /Late$/);
-  const stuck = site.page(`<p>Partial</p><script>fetch('/slow?ms=60000')</script>`);
+  const stuck = site.page(`<p>Partial</p><script>fetch('/slow?ms=6000')</script>`);
   assert.match(await fetched(stuck, { timeoutMs: 2000 }), /may be unfinished: GET .*slow.*Partial/s);
   const clock = site.page(
     `<p id=p>0</p><script>alert('Hi'); setInterval(() => p.textContent = Date.now(), 20)</script>`,
@@ -90,12 +90,14 @@ test('answers that are no HTML', async () => {
 test('parallel fetches overlap, each gets its own page, and the spare tabs close', async () => {
   // Chrome opens six connections to a host. None is answered until all six are there.
   const waiting = [];
-  const url = site.route('/together', (_, response, { url }) => {
+  const route = site.route('/together', (_, response, { url }) => {
     waiting.push(() => response.setHeader('content-type', 'text/html').end(`<p>Page ${url.searchParams.get('n')}</p>`));
     if (waiting.length === 6) for (const answer of waiting) answer();
     else if (waiting.length > 6) waiting.at(-1)();
   });
-  const before = new Set([...(await tabs()), 'fetch:127.0.0.1']);
+  // A host of its own, to which no earlier page holds a connection.
+  const url = site.crossSite(route, 'many.localhost');
+  const before = new Set([...(await tabs()), 'fetch:many.localhost']);
   const replies = await Promise.all(Array.from({ length: 10 }, (_, n) => fetched(`${url}?n=${n}`)));
   for (const [n, reply] of replies.entries()) assert(reply.endsWith(`Page ${n}`), reply);
   await until('no more tabs than before', async () => (await tabs()).every((name) => before.has(name)));
