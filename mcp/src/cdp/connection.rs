@@ -76,6 +76,7 @@ impl Connection {
         } else if !books.closed {
             books.last_id += 1;
             let id = books.last_id;
+            tracing::trace!(id, method, script = params["arguments"][1]["value"].as_str().filter(|_| params["arguments"][0]["value"] == "call"), "sent");
             let command = Command { id, method, session_id: session.map(|id| &**id), params };
             books.waiters.insert(id, Waiter { method, session: session.cloned(), answer });
             let _ = self.outgoing.send(serde_json::to_string(&command).expect("JSON values serialise"));
@@ -88,6 +89,7 @@ impl Connection {
             Ok(incoming) => incoming,
             Err(error) => return tracing::warn!(%error, "unreadable message from the relay"),
         };
+        tracing::trace!(id = incoming.id, event = incoming.method, bytes = text.len(), "received");
         if let Some(id) = incoming.id {
             let Some(waiter) = self.books.lock().waiters.remove(&id) else { return };
             let _ = waiter.answer.send(match incoming.error {
