@@ -16,8 +16,9 @@ pub fn quoted(text: &str, max: usize) -> String {
     serde_json::Value::from(shortened(text, max)).to_string().replace("ref=", "ref\\u003d")
 }
 
+/// The same address, of bounded length and with nothing in it that looks like a ref.
 pub fn short_url(url: &str) -> String {
-    shortened(url, 300)
+    shortened(url, 300).replace("[ref=", "%5Bref=")
 }
 
 pub fn plural(count: usize, noun: &str) -> String {

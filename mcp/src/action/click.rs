@@ -87,7 +87,7 @@ impl Action<'_> {
             }
             self.say(format!("{} {}.", click.verb(), aim.label));
             self.mouse(click.events(aim.point)).await?;
-            if self.confirm_press(&aim).await? {
+            if tokio::try_join!(self.confirm_press(&aim), self.settle())?.0 {
                 return Ok(());
             }
             self.retract();

@@ -10,6 +10,7 @@ use tokio::time::Instant;
 use super::fill::{Field, How};
 use super::{Action, Attempt, Chord, pause};
 use crate::assets::page_bundle;
+use crate::cdp::Evaluation;
 use crate::error::{Code, Result};
 use crate::page::Frame;
 
@@ -27,6 +28,8 @@ pub(super) struct TextField {
     overflows: bool,
     /// It is a combobox, whose value may have to be picked from its list.
     suggests: bool,
+    /// Looking for any key listener at all costs less than pressing keys would.
+    is_quick_to_survey: bool,
 }
 
 #[derive(Deserialize)]
@@ -77,11 +80,7 @@ impl Action<'_> {
             self.type_swiftly(field, &state, kept, text, replace).await?
         };
         let mut typed = self.read_typed(field, &expected).await?;
-        if was_plain
-            && replace
-            && can_use_keys
-            && typed.as_ref().is_some_and(|typed| typed.r#match >= Match::Padded && !typed.is_empty)
-        {
+        if was_plain && replace && can_use_keys && typed.as_ref().is_some_and(|typed| typed.r#match >= Match::Padded) {
             // A mask that took the first key plainly may still want the others one at a time.
             self.call.restart_clock();
             if let (field, How::Text(_)) =
@@ -116,7 +115,8 @@ impl Action<'_> {
         Ok(())
     }
 
-    /// The first and last characters are real keys, which is all that most listeners need. Returns whether that served.
+    /// Sends no more keys than anyone listens to: for most, the first and the last are enough. Returns whether it took
+    /// that short way.
     async fn type_swiftly(
         &self,
         field: &Field,
@@ -128,15 +128,18 @@ impl Action<'_> {
         let mut characters = text.chars();
         let Some(first) = characters.next() else { return Ok(false) };
         let frame = &field.element.frame;
+        if state.is_quick_to_survey
+            && let (Ok(false), Ok(false)) =
+                tokio::join!(listens_to_keys(frame, "document"), listens_to_keys(frame, "window"))
+        {
+            return self.insert(text).await.map(|()| true);
+        }
         let first_key = async {
             self.type_one(first).await?;
-            self.unless_leaving(
-                frame,
-                frame.call::<bool>("tookPlainly", json!({ "expected": format!("{kept}{first}") })),
-            )
-            .await
+            let check = frame.call::<bool>("tookPlainly", json!({ "expected": format!("{kept}{first}") }));
+            self.unless_leaving(frame, check).await
         };
-        let (took_plainly, listens) = tokio::join!(first_key, listens_to_keys(frame));
+        let (took_plainly, listens) = tokio::join!(first_key, listens_to_keys(frame, page_bundle!("focused")));
         let Some(took_plainly) = took_plainly? else { return Ok(false) };
         // An editor listens to every key for its shortcuts, not for the text.
         let wants_keys = !took_plainly || (listens.unwrap_or(false) && !state.is_rich);
@@ -221,9 +224,12 @@ impl Action<'_> {
     }
 }
 
-async fn listens_to_keys(frame: &Frame) -> Result<bool> {
-    let field = frame.call_in_main_world(page_bundle!("focused"), json!([])).await?.into_id()?;
-    let answer: Value = frame.send("DOMDebugger.getEventListeners", json!({ "objectId": field })).await?;
+/// Whether the object that `expression` gives among the page's own scripts, or any node under it, listens to keys.
+async fn listens_to_keys(frame: &Frame, expression: &str) -> Result<bool> {
+    let context = frame.main_world().await?.unique_id;
+    let params = json!({ "expression": expression, "uniqueContextId": context, "objectGroup": frame.object_group()? });
+    let object = frame.send::<Evaluation>("Runtime.evaluate", params).await?.into_result()?.into_id()?;
+    let answer: Value = frame.send("DOMDebugger.getEventListeners", json!({ "objectId": object, "depth": -1 })).await?;
     let mut listeners = answer["listeners"].as_array().into_iter().flatten();
     Ok(listeners.any(|listener| matches!(listener["type"].as_str(), Some("keydown" | "keypress" | "keyup"))))
 }

@@ -76,7 +76,12 @@ impl Connection {
         } else if !books.closed {
             books.last_id += 1;
             let id = books.last_id;
-            tracing::trace!(id, method, script = params["arguments"][1]["value"].as_str().filter(|_| params["arguments"][0]["value"] == "call"), "sent");
+            tracing::trace!(
+                id,
+                method,
+                script = params["arguments"][1]["value"].as_str().filter(|_| params["arguments"][0]["value"] == "call"),
+                "sent"
+            );
             let command = Command { id, method, session_id: session.map(|id| &**id), params };
             books.waiters.insert(id, Waiter { method, session: session.cloned(), answer });
             let _ = self.outgoing.send(serde_json::to_string(&command).expect("JSON values serialise"));

@@ -1,6 +1,7 @@
 //! The frames of a page: where each lives, how far it has loaded, and its script contexts.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -44,6 +45,7 @@ pub struct FrameState {
     pub(super) main_world: Option<Context>,
     pub(super) our_world: Option<Context>,
     pub(super) has_script: bool,
+    pub(super) world_creation: Arc<tokio::sync::Mutex<()>>,
     order: u64,
 }
 
@@ -144,6 +146,7 @@ impl FrameTree {
             main_world: None,
             our_world: None,
             has_script: false,
+            world_creation: Arc::default(),
             order: self.added,
         });
         if frame.session != *session {

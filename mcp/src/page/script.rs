@@ -117,7 +117,12 @@ impl Frame {
     /// Our world in the current document, with the page script in it or on its way there.
     pub async fn install_script(&self) -> Result<Context> {
         if self.read(|frame| frame.our_world.is_none())? {
-            self.run("Page.createIsolatedWorld", json!({ "frameId": self.id, "worldName": WORLD })).await?;
+            // Several parts of a reply want the world at once. One asks for it.
+            let creation = self.read(|frame| frame.world_creation.clone())?;
+            let _one_at_a_time = creation.lock().await;
+            if self.read(|frame| frame.our_world.is_none())? {
+                self.run("Page.createIsolatedWorld", json!({ "frameId": self.id, "worldName": WORLD })).await?;
+            }
         }
         let mut state = self.page.state.lock();
         let frame = state.frames.get_mut(&self.id).ok_or_else(ToolError::document_gone)?;

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use crate::cdp::RemoteObject;
+use crate::cdp::{Evaluation, RemoteObject};
 use crate::error::{Code, Result};
 use crate::page::{Answer, Frame, Page};
 
@@ -47,7 +47,7 @@ struct Search {
     /// How many listening nodes to hand over.
     most: usize,
     /// The document, if all of it is to be searched.
-    whole: Option<usize>,
+    whole: bool,
     /// Where else to look for listeners. A search does not enter shadow roots or frames.
     scopes: Vec<usize>,
 
@@ -108,9 +108,7 @@ async fn lease(frame: &Frame, count: u64) -> Result<Answer> {
 /// A node that goes away meanwhile is left out. If the document goes, the script's next step says so.
 async fn discover(frame: &Frame, search: Search) -> Result<Answer> {
     let Search { document, most, whole, scopes, suspects } = &search;
-    let in_scope = |scope: usize| async move {
-        listening_nodes(frame, &in_page_world(frame, scope, Some(frame.object_group()?)).await?).await
-    };
+    let in_scope = |scope: usize| async move { listening_nodes(frame, &in_page_world(frame, scope).await?).await };
     let (in_document, in_scopes, roots) = join3(
         listening_in_document(frame, document, *whole),
         join_all(scopes.iter().copied().map(in_scope)),
@@ -130,8 +128,10 @@ async fn discover(frame: &Frame, search: Search) -> Result<Answer> {
     Ok(Answer::Objects(objects.into_iter().flatten().collect()))
 }
 
-async fn listening_in_document(frame: &Frame, document: &str, held: Option<usize>) -> Result<Vec<i64>> {
-    let Some(held) = held else { return Ok(Vec::new()) };
+async fn listening_in_document(frame: &Frame, document: &str, is_wanted: bool) -> Result<Vec<i64>> {
+    if !is_wanted {
+        return Ok(Vec::new());
+    }
     let documents = frame.page.slot::<Documents>();
     // An id from an earlier debugger session fails, and is replaced.
     if let Some(object_id) = documents.of(document, |known| known.object_id.clone())
@@ -139,19 +139,21 @@ async fn listening_in_document(frame: &Frame, document: &str, held: Option<usize
     {
         return Ok(nodes);
     }
-    let object_id = in_page_world(frame, held, None).await?;
+    // In no object group, so that it lasts as long as the document.
+    let params = json!({ "expression": "document", "uniqueContextId": frame.main_world().await?.unique_id });
+    let object_id = frame.send::<Evaluation>("Runtime.evaluate", params).await?.result.into_id()?;
     documents.of(document, |known| known.object_id = Some(object_id.clone()));
     listening_nodes(frame, &object_id).await
 }
 
-/// The object id that a held node has among the page's own scripts. With no `group`, it lasts as long as the document.
-async fn in_page_world(frame: &Frame, held: usize, group: Option<&str>) -> Result<String> {
+/// The object id that a held node has among the page's own scripts.
+async fn in_page_world(frame: &Frame, held: usize) -> Result<String> {
     #[derive(Deserialize)]
     struct Resolved {
         object: RemoteObject,
     }
     let node = frame.describe_node(&frame.held(held).await?).await?.backend_node_id;
-    let params = json!({ "backendNodeId": node, "objectGroup": group.unwrap_or_default() });
+    let params = json!({ "backendNodeId": node, "objectGroup": frame.object_group()? });
     frame.send::<Resolved>("DOM.resolveNode", params).await?.object.into_id()
 }
 

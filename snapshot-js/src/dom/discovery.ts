@@ -41,17 +41,15 @@ export async function discoverHidden(host: Host, within: Node[] = [document], mo
       .filter((root) => most > 0 && !searchedNow.has(root) && (roots.length <= FEW || !searched.has(root)))
       .slice(0, MOST_PROBES);
     if (tops.length + due.length + suspects.length === 0) return;
-    const whole = tops.includes(document) ? hold(document) : null;
+    const whole = tops.includes(document);
     const found = await host.ask<Node[]>({
       kind: 'discover',
       document: documentKey,
       most,
       whole,
-      scopes: [...(whole === null ? tops : []), ...due].map(hold),
+      scopes: [...(whole ? [] : tops), ...due].map(hold),
       suspects: suspects.length > 0 ? hold(suspects) : null,
     });
-    // The server takes the document only the first time.
-    if (whole !== null) delete held[whole];
     for (const root of due) {
       searchedNow.add(root);
       searched.add(root);

@@ -34,6 +34,9 @@ interface Filling {
 
 type Plan = Attempt<{ id: ElementId; label: string; how: { kind: string; [detail: string]: unknown } }>;
 
+/** In elements. */
+const SMALL_PAGE = 3000;
+
 /** What `planFill` left for `finishSetting`. */
 let unfinished: { field: NativeField; setting: Setting } | undefined;
 
@@ -75,6 +78,7 @@ function planTyping(given: Element, label: string, { text, replace }: Filling): 
     isSecret: secret,
     before,
     overflows: maxLength >= 0 && text.length > maxLength,
+    isQuickToSurvey: field.getRootNode() === document && document.getElementsByTagName('*')[SMALL_PAGE] === undefined,
     suggests: roleOf(field) === 'combobox' && !isSearch && !field.hasAttribute('list'),
   };
   return { ready: { id: handleOf(field), label, how } };
