@@ -126,12 +126,9 @@ async fn clear_the_way(page: &Arc<Page>) -> Result<bool> {
 }
 
 /// Extensions may not stop a script. A blank page gets a process of its own, and Chrome then ends the hung one.
+/// `Page.crash` is no way out: other tabs, and the extension itself, may share the process.
 async fn abandon_process(page: &Arc<Page>) -> Result<()> {
-    let origin = page.main_frame().document_id();
-    if timeout(HUNG * 2, open(page, "about:blank", &origin)).await.is_err() {
-        page.session()?.post("Page.crash", json!({}));
-    }
-    Ok(())
+    open(page, "about:blank", &page.main_frame().document_id()).await.map(drop)
 }
 
 async fn depart(page: &Arc<Page>, destination: &Destination, is_hung: bool) -> Result<Visit> {
