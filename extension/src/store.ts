@@ -41,10 +41,17 @@ export const store = {
   pairedByCode: [] as { port: number; key: string }[],
   proxy: null as ProxySettings | null,
   lookupUrl: '',
+  reopensOptions: false,
 };
 
 /** Lasts until Chrome closes, and is never on disk. */
-export const untilClose = { version: FORMAT, sites: [] as SiteRule[], activity: [] as Visit[] };
+export const untilClose = {
+  version: FORMAT,
+  sites: [] as SiteRule[],
+  activity: [] as Visit[],
+  /** Chrome heeds that permission only if the extension had it when it was loaded. */
+  loadedWithWebRequest: Boolean(chrome.webRequest),
+};
 
 export async function loadStore(): Promise<void> {
   const [{ state }, { passing }] = await Promise.all([
@@ -54,6 +61,7 @@ export async function loadStore(): Promise<void> {
     chrome.storage.local.setAccessLevel({ accessLevel: 'TRUSTED_CONTEXTS' }),
   ]);
   if (passing?.version === FORMAT) Object.assign(untilClose, passing);
+  else saveUntilClose();
   if (state?.version === FORMAT) Object.assign(store, state);
   // Another version's decisions cannot be read, so nothing is open until the user says so.
   else if (state) store.stopped = true;

@@ -52,6 +52,7 @@ async function drawCurrentTab(): Promise<void> {
 chrome.tabs.onActivated.addListener(drawCurrentTab);
 part('options').onclick = () => chrome.runtime.openOptionsPage();
 offerPairing();
+chrome.action.getUserSettings().then(({ isOnToolbar }) => Object.assign(part('pin'), { hidden: isOnToolbar }));
 
 // A tab list takes one stop of the Tab key, and the arrows move within it.
 const sheets = [...document.querySelectorAll<HTMLElement>('[role=tab]')];

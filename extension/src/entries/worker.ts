@@ -6,7 +6,8 @@ import { attachmentOf, debuggerEvent, restoreAttachments } from '../debug/attach
 import { startDialing } from '../link/dialer.ts';
 import { prepareIntroduction } from '../link/introduction.ts';
 import { links } from '../link/link.ts';
-import { answerProxyLogins, checkProxy, restoreProxy } from '../proxy/control.ts';
+import { checkProxy, restoreProxy } from '../proxy/control.ts';
+import { answerProxyLogins } from '../proxy/login.ts';
 import { receive } from '../requests.ts';
 import { loadStore } from '../store.ts';
 import { downloadChanged, downloadCreated, popupCommitted } from '../tabs/downloads.ts';
@@ -65,7 +66,6 @@ chrome.downloads.onChanged.addListener(({ id }) => downloadChanged(id));
 chrome.runtime.onConnect.addListener(whenReady(connected));
 chrome.webNavigation.onDOMContentLoaded.addListener(({ tabId, frameId }) => frameId === 0 && showBanner(tabId));
 chrome.proxy.settings.onChange.addListener(whenReady(checkProxy));
-chrome.permissions.onAdded.addListener(() => answerProxyLogins(ready));
 answerProxyLogins(ready);
 watchNotifications();
 watchFocus();

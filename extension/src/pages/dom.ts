@@ -44,7 +44,7 @@ export function button(label: string, subject: string, act: () => unknown, look 
 }
 
 export function row(title: string, note: string, ...ends: Child[]): HTMLElement {
-  const text = h('div', { className: 'text' }, h('b', { title }, title), note !== '' && h('small', {}, note));
+  const text = h('div', { className: 'text' }, h('b', {}, title), note !== '' && h('small', {}, note));
   return h('li', {}, text, ...ends);
 }
 

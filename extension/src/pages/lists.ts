@@ -30,7 +30,7 @@ export function drawSites(sites: View['sites']): void {
       className: allowed ? 'allowed' : 'denied',
     });
   };
-  draw('sites', sites, () => list(sites.map(siteRow), 'Only localhost is open. Agents must ask for any other site.'));
+  draw('sites', sites, () => list(sites.map(siteRow), 'No decisions yet. Agents ask when they need a site.'));
 }
 
 export function drawActivity(activity: View['activity']): void {

@@ -7,9 +7,6 @@ import type { ProxySettings } from './settings.ts';
 export const OVERRULED = 'The proxy is not in force: another extension or a policy controls Chrome’s proxy.';
 
 let isInForce = false;
-/** The requests that were given the credentials. One that asks again was refused. */
-const signedIn = new Set<string>();
-const REMEMBERED_REQUESTS = 1000;
 
 export const isProxyOverruled = () => store.proxy !== null && !isInForce;
 
@@ -41,26 +38,4 @@ export async function restoreProxy(): Promise<void> {
 export async function checkProxy(): Promise<void> {
   isInForce = (await chrome.proxy.settings.get({})).levelOfControl === 'controlled_by_this_extension';
   showStatus();
-}
-
-/** `webRequest` slows every request, so the options page asks for it only along with credentials. */
-export function answerProxyLogins(ready: Promise<unknown>): void {
-  const challenges = chrome.webRequest?.onAuthRequired;
-  if (!challenges || challenges.hasListeners()) return;
-  challenges.addListener(
-    (challenge, reply) => void ready.then(() => reply?.(credentialsFor(challenge))),
-    { urls: ['<all_urls>'] },
-    ['asyncBlocking'],
-  );
-}
-
-function credentialsFor({ isProxy, challenger, requestId }: chrome.webRequest.OnAuthRequiredDetails) {
-  const { proxy } = store;
-  const bare = (host: string) => host.replace(/^\[|\]$/g, '');
-  if (!isProxy || !proxy?.username || bare(challenger.host) !== bare(proxy.host) || challenger.port !== proxy.port)
-    return {};
-  if (signedIn.delete(requestId)) return { cancel: true };
-  if (signedIn.size >= REMEMBERED_REQUESTS) signedIn.clear();
-  signedIn.add(requestId);
-  return { authCredentials: { username: proxy.username, password: proxy.password } };
 }

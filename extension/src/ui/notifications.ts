@@ -2,7 +2,7 @@
 import { answer, openQuestions } from '../ask/questions.ts';
 import { decideRequest, pendingRequests, requestKey } from '../consent/policy.ts';
 import { bringForward } from '../tabs/focus.ts';
-import { wordsFor } from './wording.ts';
+import { shortHost, wordsFor } from './wording.ts';
 
 interface Waiting {
   title: string;
@@ -29,7 +29,12 @@ function allWaiting(): Map<string, Waiting> {
       [request.kind === 'site' ? 'Allow until Chrome closes' : 'Approve']: () => decideRequest(request, 'allow'),
       Deny: () => decideRequest(request, 'deny'),
     };
-    waiting.set(requestKey(request), { title: lead, message: `${subject}\n${meaning}`, buttons, open: openPopup });
+    waiting.set(requestKey(request), {
+      title: lead,
+      message: `${shortHost(subject)}\n${meaning}`,
+      buttons,
+      open: openPopup,
+    });
   }
   return waiting;
 }

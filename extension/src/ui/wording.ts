@@ -2,6 +2,11 @@
 import type { ConsentRequest } from '../link/protocol.ts';
 import { RAW_CLIENTS } from './messages.ts';
 
+const LONGEST_HOST = 32;
+
+/** Where a host may be cut short, its start goes: the end says whose it is. */
+export const shortHost = (host: string) => (host.length > LONGEST_HOST ? `…${host.slice(1 - LONGEST_HOST)}` : host);
+
 export function wordsFor({ kind, site, app }: ConsentRequest): { lead: string; subject: string; meaning: string } {
   switch (kind) {
     case 'site':

@@ -1,8 +1,8 @@
 // ask_user: the person answers, and nobody else can.
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
-import { refOf, startAll, textOf, until } from '../support/index.mjs';
-import { openPopup, pressInPopup } from './person.mjs';
+import { createMachine, refOf, startAll, textOf, until } from '../support/index.mjs';
+import { openPopup, pressInPopup, usePage } from './person.mjs';
 
 const { agent, site, machine, chrome } = await startAll({ chrome: { debug: 'pipe' } });
 
@@ -53,7 +53,7 @@ test('the tab comes forward with the message, which follows a sign-in until Done
   await tab.detach();
 });
 
-test('while it waits no client can act in the tab, and the banner only leads to the popup', async () => {
+test('while it waits, no client can act in the tab or answer by script', async () => {
   const url = site.page(`<button onclick="hit('pressed')">Go</button>`);
   await agent.call('goto', { url });
   const reply = agent.refused('ask_user', { message: 'Solve it' }, 'NOT_PERMITTED');
@@ -69,6 +69,39 @@ test('while it waits no client can act in the tab, and the banner only leads to 
   await agent.call('click', { name: 'Go' });
   await site.saw('pressed');
   await Promise.all([raw.detach(), tab.detach()]);
+});
+
+test('the banner’s button opens the popup, and only the one there answers', async () => {
+  const url = site.page('');
+  await agent.call('goto', { url });
+  const reply = agent.call('ask_user', { message: 'Check it' });
+  const tab = await tabAt(url);
+  const done = await until('the button', async () => {
+    const { root } = await tab.send('DOM.getDocument', { depth: -1, pierce: true });
+    const all = (node) => [node, ...[...(node.children ?? []), ...(node.shadowRoots ?? [])].flatMap(all)];
+    return all(root).find((node) => node.children?.[0]?.nodeValue === 'Done…');
+  });
+  await tab.evaluate('new Promise((painted) => requestAnimationFrame(() => requestAnimationFrame(painted)))');
+  const { model } = await tab.send('DOM.getBoxModel', { nodeId: done.nodeId });
+  await tab.click(model.content[0] + 5, model.content[1] + 5);
+  const popup = await usePage(chrome, (target) => target.url.endsWith('/popup.html'));
+  assert.equal(await badge(), '1');
+  await popup.press('Done');
+  assert.match(await reply, /pressed Done/);
+  await Promise.all([popup.close(), tab.detach()]);
+});
+
+test('on a site that is not allowed the answer comes without the page', async () => {
+  const url = site.page('');
+  await agent.call('goto', { url });
+  const reply = agent.call('ask_user', { message: 'Sign on' });
+  await asked();
+  const tab = await tabAt(url);
+  await tab.send('Page.navigate', { url: `${site.crossSite(site.page('<h1>Balance</h1>'), 'bank.test')}?token=1` });
+  await pressInPopup(chrome, 'Done');
+  assert.match(await reply, /pressed Done.*bank\.test.*\nIt cannot be shown/);
+  assert.doesNotMatch(await reply, /Balance|token/);
+  await Promise.all([agent.call('page_close'), tab.detach().catch(() => {})]);
 });
 
 test('a script of the extension inside a page reaches neither its commands nor its storage', async () => {
@@ -170,6 +203,20 @@ test('pointing that times out leaves the page usable', async () => {
   await agent.call('click', { name: 'Free' });
   await site.saw('free');
   await settled();
+});
+
+test('Stop access ends a question', async () => {
+  const reply = agent.refused('ask_user', { message: 'Anything' }, 'NOT_PERMITTED');
+  await asked();
+  await pressInPopup(chrome, 'Stop access');
+  assert.match(await reply, /Resume/);
+  assert.equal(await badge(), 'off');
+});
+
+test('a browser with no window says so at once', async () => {
+  const headless = await (await createMachine({ setup: false })).agent({ args: ['--headless'] });
+  await headless.call('goto', { url: site.page('') });
+  assert.match(await headless.refused('ask_user', { message: 'Sign in' }, 'NOT_PERMITTED'), /no window/);
 });
 
 test('a message must say something, briefly', async () => {

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { test } from 'node:test';
 import { onEnd, startAll } from '../support/index.mjs';
-import { openOptions } from './person.mjs';
+import { openOptions, usePage } from './person.mjs';
 
 const args = ['--tools', 'all', '--allow-domain', '*.test'];
 const { agent, site, chrome } = await startAll({ args, chrome: { debug: 'pipe' } });
@@ -43,7 +43,11 @@ test('what is no proxy is refused with the cause', async () => {
 });
 
 test('a wrong password loads nothing', async () => {
-  await useProxy({ 'Proxy address': ` HTTP://ann:wrong@${address}/ ` }, 'Saved.');
+  await options.fill('Proxy address', ` HTTP://ann:wrong@${address}/ `);
+  await options.key('Enter');
+  // The first password restarts the extension, which then brings the page back.
+  options = await usePage(chrome, (target) => target.url.endsWith('options.html#proxy-form'));
+  await options.sees('through 127.0.0.1');
   assert.doesNotMatch(JSON.stringify(await agent.result('goto', { url })), /By proxy|Direct/);
   assert.equal(await options.evaluate('address.value'), `http://${address}`);
   await options.fill('Lookup URL', 'http://lookup.test/');

@@ -9,7 +9,9 @@ use tokio::time::timeout;
 use super::extension::{Outcome, Question};
 use super::pointing::{Pointer, Pointing};
 use crate::agent::{Call, Reply};
+use crate::browser::consent;
 use crate::error::{Code, Result, ToolError};
+use crate::page::Page;
 use crate::snapshot;
 use crate::text::short_url;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
@@ -58,16 +60,15 @@ impl AskUser {
             Code::Timeout.error("The user has not answered yet. Call ask_user with the same message to wait on.")
         })?;
         call.allow(LOOKING_TIME);
-        question.withdraw().await?;
+        // Should the link be lost just now, the answer still counts.
+        _ = question.withdraw().await;
         if let Outcome::Declined = outcome {
             return Err(declined());
         }
         let page = call.page()?;
         let look = async {
-            match page.read(|state| state.dialog.as_ref().map(|dialog| dialog.error())) {
-                Some(blocked) => Err(blocked),
-                None => snapshot::opening(&page).await,
-            }
+            until_readable(&page).await?;
+            snapshot::opening(&page).await
         };
         let view = match timeout(LOOKING_TIME, look).await {
             Ok(Ok(opening)) => opening,
@@ -79,12 +80,8 @@ impl AskUser {
 
     async fn have_pointed(&self, call: &Call) -> Result<Reply> {
         let page = call.page()?;
-        // Before the user is troubled, this fails on a page that could not be read afterwards.
-        if let Some(blocked) = page.read(|state| state.dialog.as_ref().map(|dialog| dialog.error())) {
-            return Err(blocked);
-        }
-        page.until(|state| state.frames.is_known.then_some(())).await?;
-        page.main_frame().install_script().await?;
+        until_readable(&page).await?;
+        consent::to_read_page(call).await?;
         let question = Question::put(call, self.message.trim(), true).await?;
         let pointing = Pointing::start(&page).await?;
         call.waiting_for("the user to point at an element");
@@ -104,6 +101,14 @@ impl AskUser {
             (false, _) => Err(Code::NotPermitted.error("The click may not have been the user's. Call ask_user again.")),
         }
     }
+}
+
+async fn until_readable(page: &Page) -> Result<()> {
+    page.until(|state| match &state.dialog {
+        Some(dialog) => Some(Err(dialog.error())),
+        None => state.frames.is_known.then_some(Ok(())),
+    })
+    .await?
 }
 
 fn declined() -> ToolError {
