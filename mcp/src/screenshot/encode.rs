@@ -9,6 +9,7 @@ use image::{GenericImage, ImageFormat, ImageReader, RgbImage, imageops};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::{Area, mask};
 use crate::agent::Image;
 use crate::error::{Code, Result};
 
@@ -43,8 +44,21 @@ pub struct Shot {
 }
 
 /// `strips` are base64 images, top to bottom.
-pub(super) async fn finish(strips: Vec<String>, format: Format, quality: u8, css_width: f64) -> Result<Shot> {
-    let finished = tokio::task::spawn_blocking(move || assemble(strips, format, quality, css_width)).await;
+pub(super) async fn finish(
+    strips: Vec<String>,
+    masks: Vec<Area>,
+    format: Format,
+    quality: u8,
+    css_width: f64,
+) -> Result<Shot> {
+    let finished = tokio::task::spawn_blocking(move || {
+        if masks.is_empty() {
+            return assemble(strips, format, quality, css_width);
+        }
+        let shot = assemble(masked(strips, &masks, format, quality, css_width)?, format, quality, css_width)?;
+        Ok(Shot { caption: shot.caption + "; grey areas hide frames of sites that are not allowed", ..shot })
+    })
+    .await;
     finished
         .unwrap_or_else(|error| Err(error.into()))
         .map_err(|error| Code::TooLarge.error(format!("The image could not be made: {error}. Pass a smaller scale.")))
@@ -54,6 +68,18 @@ fn reader(bytes: &[u8]) -> Fallible<ImageReader<Cursor<&[u8]>>> {
     let mut reader = ImageReader::new(Cursor::new(bytes)).with_guessed_format()?;
     reader.no_limits();
     Ok(reader)
+}
+
+fn masked(strips: Vec<String>, masks: &[Area], format: Format, quality: u8, css_width: f64) -> Fallible<Vec<String>> {
+    let (format, mut top) = (if strips.len() == 1 { format } else { Format::Png }, 0);
+    let repaint = |encoded: String| {
+        let mut strip = reader(&BASE64_STANDARD.decode(encoded)?)?.decode()?.into_rgb8();
+        let scale = f64::from(strip.width()) / css_width;
+        masks.iter().for_each(|area| mask::paint(&mut strip, top, area, scale));
+        top += strip.height();
+        Ok(BASE64_STANDARD.encode(write(&strip, format, quality)?))
+    };
+    strips.into_iter().map(repaint).collect()
 }
 
 fn assemble(mut encoded: Vec<String>, format: Format, quality: u8, css_width: f64) -> Fallible<Shot> {

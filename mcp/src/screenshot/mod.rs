@@ -2,6 +2,7 @@
 
 mod encode;
 mod labels;
+mod mask;
 
 use std::sync::Arc;
 
@@ -10,10 +11,11 @@ use serde_json::{Value, json};
 
 pub use self::encode::{Format, Shot};
 pub use self::labels::Labels;
+pub use self::mask::without_closed_frames;
 use crate::action::{Attempt, Element, Target};
 use crate::agent::Call;
 use crate::error::{Code, Result};
-use crate::page::Page;
+use crate::page::{Frame, Page};
 
 const ADDON: &str = crate::assets::page_bundle!("capture");
 /// Chrome's largest surface is 16,384 pixels a side; a taller picture is taken in strips.
@@ -65,16 +67,12 @@ struct Viewport {
 /// Scrolls the target into view and finds it in the main frame's window.
 pub async fn area_of(call: &Call, target: &Target) -> Result<Area> {
     let measure = |element: Element| async move {
-        let mut area: Area =
+        let area: Area =
             match element.frame.call_addon(ADDON, "boxInView", json!({ "target": element.id }), &[]).await? {
                 Attempt::Ready(area) => area,
                 waiting => return Ok(waiting),
             };
-        let mut frame = element.frame.clone();
-        while let Some((parent, owner)) = frame.owner().await? {
-            area = parent.call_addon(ADDON, "boxThroughFrame", area, &[owner]).await?;
-            frame = parent;
-        }
+        let area = in_main_window(element.frame.clone(), area).await?;
         if !element.frame.is_main() {
             // A frame is not drawn until it is in view.
             element.frame.call::<()>("painted", ()).await?;
@@ -88,13 +86,37 @@ pub async fn area_of(call: &Call, target: &Target) -> Result<Area> {
     target.when_ready(call, measure).await
 }
 
+async fn in_main_window(mut frame: Frame, mut area: Area) -> Result<Area> {
+    while let Some((parent, owner)) = frame.owner().await? {
+        area = parent.call_addon(ADDON, "boxThroughFrame", area, &[owner]).await?;
+        frame = parent;
+    }
+    Ok(area)
+}
+
 pub async fn take(page: &Arc<Page>, request: Request) -> Result<Shot> {
+    let (format, quality) = (request.format, request.quality);
+    // A frame may come, go or move during the capture.
+    let mut closed = mask::closed_areas(page).await?;
+    let (strips, shown) = capture_strips(page, request).await?;
+    closed.extend(mask::closed_areas(page).await?);
+    let masks =
+        closed.into_iter().map(|area| Area { x: area.x - shown.x, y: area.y - shown.y, ..area }).filter(|area| {
+            area.x.max(0.0) < shown.width.min(area.x + area.width)
+                && area.y.max(0.0) < shown.height.min(area.y + area.height)
+        });
+    encode::finish(strips, masks.collect(), format, quality, shown.width).await
+}
+
+/// With the area that they show, relative to the window.
+async fn capture_strips(page: &Arc<Page>, request: Request) -> Result<(Vec<String>, Area)> {
     let Request { subject, format, quality, scale } = request;
     let main = page.main_frame();
     let screen = main.call::<(f64, f64, f64)>("screenMetrics", ());
     if let (Subject::Window, None) = (&subject, scale) {
         let (screen, strip) = tokio::join!(screen, capture(page, format, quality, json!({})));
-        return encode::finish(vec![strip?], format, quality, screen?.0).await;
+        let (strip, (width, height, _)) = (strip?, screen?);
+        return Ok((vec![strip], Area { x: 0.0, y: 0.0, width, height }));
     }
     let ((window_width, window_height, device_ratio), metrics) =
         tokio::try_join!(screen, page.send::<Metrics>("Page.getLayoutMetrics", json!({})))?;
@@ -123,16 +145,21 @@ pub async fn take(page: &Arc<Page>, request: Request) -> Result<Shot> {
     let strip_height = (STRIP_PX / scale * zoom).floor();
     let (top, bottom) = ((area.y * zoom).round(), ((area.y + area.height) * zoom).round());
     let strip_format = if bottom - top > strip_height { Format::Png } else { format };
-    let mut strips = Vec::new();
-    while let y = top + strip_height * strips.len() as f64
-        && (y < bottom || strips.is_empty())
-    {
-        let (width, height) = ((area.width * zoom).round().max(1.0), (bottom - y).clamp(1.0, strip_height));
-        let clip = json!({ "x": (area.x * zoom).round(), "y": y, "width": width, "height": height, "scale": scale / device_ratio });
-        strips
-            .push(capture(page, strip_format, quality, json!({ "clip": clip, "captureBeyondViewport": !fits })).await?);
-    }
-    encode::finish(strips, format, quality, area.width).await
+    let strips = async {
+        let mut strips = Vec::new();
+        while let y = top + strip_height * strips.len() as f64
+            && (y < bottom || strips.is_empty())
+        {
+            let (width, height) = ((area.width * zoom).round().max(1.0), (bottom - y).clamp(1.0, strip_height));
+            let clip = json!({ "x": (area.x * zoom).round(), "y": y, "width": width, "height": height, "scale": scale / device_ratio });
+            strips.push(
+                capture(page, strip_format, quality, json!({ "clip": clip, "captureBeyondViewport": !fits })).await?,
+            );
+        }
+        Ok(strips)
+    };
+    let strips = if fits { strips.await? } else { without_closed_frames(page, strips).await? };
+    Ok((strips, Area { x: area.x - view.page_x, y: area.y - view.page_y, ..area }))
 }
 
 /// Base64.

@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::documents::{Documents, text};
-use super::{Gate, Site};
+use super::{Gate, Site, frames};
 use crate::wire::{Code, Fault, arguments, domain_of};
 
 /// These read nothing of the current page and do nothing in it. They set a session up, or get it away.
@@ -28,12 +28,25 @@ const WORK_ANYWHERE: [&str; 18] = [
     "Runtime.setAsyncCallStackDepth",
 ];
 
-/// These return every frame of the renderer at once.
-const READ_ALL_FRAMES: [&str; 3] = ["DOM.getFlattenedDocument", "DOMSnapshot.captureSnapshot", "Page.captureSnapshot"];
+/// These act beyond the page, on whatever site the tab shows next, or on the whole profile.
+const REACH_EVERY_SITE: [&str; 10] = [
+    "Network.clearBrowserCache",
+    "Network.continueInterceptedRequest",
+    "Network.deleteDeviceBoundSession",
+    "Network.enableDeviceBoundSessions",
+    "Network.enableReportingApi",
+    "Network.setCookieControls",
+    "Network.setRequestInterception",
+    "Page.produceCompilationCache",
+    "Page.setRPHRegistrationMode",
+    "Page.setSPCTransactionMode",
+];
+const DOMAINS_OF_EVERY_SITE: [&str; 6] = ["BackgroundService", "Cast", "Extensions", "FedCm", "PWA", "ServiceWorker"];
 
 /// In these domains a parameter can name a site other than the page's.
 const NAME_SITES: [&str; 7] = ["CacheStorage", "DOMStorage", "FileSystem", "IndexedDB", "Network", "Page", "Storage"];
-const SITE_PARAMETERS: [&str; 6] = ["url", "origin", "securityOrigin", "storageKey", "cacheId", "issuerOrigin"];
+const SITE_PARAMETERS: [&str; 7] =
+    ["url", "origin", "securityOrigin", "storageKey", "cacheId", "issuerOrigin", "ownerOrigin"];
 
 pub fn works_anywhere(method: &str) -> bool {
     WORK_ANYWHERE.contains(&method)
@@ -50,10 +63,17 @@ pub fn judge(gate: &Gate, documents: &Documents, method: &str, params: &str) -> 
     if gate.is_open() && method != "Network.loadNetworkResource" {
         return Ok(());
     }
-    if documents.has_foreign_frame(gate) && domain_of(method) != "Input" {
-        judge_frame(gate, documents, method, &arguments(params)?)?;
+    let domain = domain_of(method);
+    if documents.has_foreign_frame(gate) && domain != "Input" {
+        frames::judge(gate, documents, method, &arguments(params)?)?;
     }
-    if NAME_SITES.contains(&domain_of(method)) || method.starts_with("Debugger.setBreakpoint") {
+    if method == "IO.read" {
+        return documents.traced_sites().iter().try_for_each(|site| gate.check(site));
+    }
+    if DOMAINS_OF_EVERY_SITE.contains(&domain) {
+        return Err(reaches_every_site(method));
+    }
+    if NAME_SITES.contains(&domain) || method.starts_with("Debugger.setBreakpoint") {
         judge_reach(gate, documents, method, &arguments(params)?)?;
     }
     Ok(())
@@ -70,34 +90,20 @@ fn judge_navigation(gate: &Gate, documents: &Documents, params: &Value) -> Resul
     }
 }
 
-/// Frames of one site share a renderer although their hosts differ, so one session reaches them all.
-fn judge_frame(gate: &Gate, documents: &Documents, method: &str, params: &Value) -> Result<(), Fault> {
-    let refusal =
-        |what| Code::SiteNotAllowed.fault(format!("This page has a frame of a site that is not allowed. {what}"));
-    if READ_ALL_FRAMES.contains(&method) || (method == "DOM.getDocument" && params["pierce"] == true) {
-        return Err(refusal("Read its frames one by one."));
-    }
-    gate.check(documents.frame_site(text(&params["frameId"])))?;
-    let by_number = ["contextId", "executionContextId"].map(|name| params[name].as_i64());
-    let by_unique_id = params["uniqueContextId"].as_str().map(|id| documents.context_with_unique_id(id).unwrap_or(-1));
-    // An object's id reads `isolate.context.count`.
-    let by_object = text(&params["objectId"]).split('.').nth(1).and_then(|context| context.parse().ok());
-    for context in by_number.into_iter().chain([by_unique_id, by_object]).flatten() {
-        let unknown = || refusal("Cannot find context with specified id among the allowed ones: enable Runtime first.");
-        gate.check(documents.context_site(context).ok_or_else(unknown)?)?;
-    }
-    Ok(())
+fn reaches_every_site(method: &str) -> Fault {
+    Code::SiteNotAllowed
+        .fault(format!("{method} would act on sites that are not allowed. It needs --allow-domain '*'."))
 }
 
 fn judge_reach(gate: &Gate, documents: &Documents, method: &str, params: &Value) -> Result<(), Fault> {
-    let given = |name: &str| !text(&params[name]).is_empty();
-    if given("scriptToEvaluateOnLoad")
-        || given("scriptSource")
-        || given("condition")
-        || method == "Network.clearBrowserCache"
-    {
-        let message = format!("{method} would act on sites that are not allowed. It needs --allow-domain '*'.");
-        return Err(Code::SiteNotAllowed.fault(message));
+    let given = |name: &&str| !text(&params[name]).is_empty();
+    let plants_code = ["scriptToEvaluateOnLoad", "scriptSource", "condition"].iter().any(given);
+    let is_about_all_storage = domain_of(method) == "Storage"
+        && !method.starts_with("Storage.getStorageKey")
+        && !SITE_PARAMETERS.iter().any(given)
+        && !params["bucket"]["storageKey"].is_string();
+    if plants_code || is_about_all_storage || REACH_EVERY_SITE.contains(&method) {
+        return Err(reaches_every_site(method));
     }
     let hops = if method == "Network.getRequestPostData" { usize::MAX } else { 1 };
     documents.request_sites(text(&params["requestId"])).take(hops).try_for_each(|site| gate.check(site))?;

@@ -16,6 +16,10 @@ pub struct Documents {
     main: String,
     pub site: Site,
     frames: BTreeMap<String, Frame>,
+    /// The other sites that this page's frames have shown. Their nodes, scripts and messages outlast them.
+    guests: Vec<Site>,
+    /// The sites that the tab has shown since a trace began.
+    traced: Option<Vec<Site>>,
     contexts: BTreeMap<i64, Context>,
     /// The document that a request loads or was made by, where that is not this page. One entry for each redirect.
     foreign_requests: VecDeque<(String, Site)>,
@@ -42,16 +46,41 @@ impl Documents {
         Self { main: main.to_owned(), site, ..Self::default() }
     }
 
+    /// Whether this renderer holds anything of a site that is not allowed.
     pub fn has_foreign_frame(&self, gate: &Gate) -> bool {
-        self.frames.values().any(|frame| !gate.allows(&frame.site))
+        self.guests.iter().any(|site| !gate.allows(site))
+    }
+
+    pub fn foreign_frames(&self, gate: &Gate) -> impl Iterator<Item = (&str, &Site)> {
+        let frames = self.has_foreign_frame(gate).then_some(&self.frames).into_iter().flatten();
+        frames.filter(|(_, frame)| !gate.allows(&frame.site)).map(|(id, frame)| (id.as_str(), &frame.site))
+    }
+
+    pub fn begin_trace(&mut self) {
+        self.traced = Some(vec![self.site.clone()]);
+    }
+
+    pub fn traced_sites(&self) -> &[Site] {
+        self.traced.as_deref().unwrap_or_default()
+    }
+
+    /// Whether a request may have been forgotten that another document made.
+    pub fn may_have_forgotten(&self, request: &str) -> bool {
+        self.foreign_requests.len() == REMEMBERED_REQUESTS && self.request_sites(request).next().is_none()
     }
 
     pub fn frame_site(&self, frame: &str) -> &Site {
-        self.frames.get(frame).map_or(&self.site, |frame| &frame.site)
+        self.known_frame_site(frame).unwrap_or(&self.site)
+    }
+
+    pub fn known_frame_site(&self, frame: &str) -> Option<&Site> {
+        self.frames.get(frame).map(|frame| &frame.site)
     }
 
     pub fn context_site(&self, context: i64) -> Option<&Site> {
-        self.contexts.get(&context).map(|context| self.frame_site(&context.frame))
+        let frame = &self.contexts.get(&context)?.frame;
+        // A worker's context has no frame. One whose frame has gone could be anybody's.
+        self.known_frame_site(frame).or((frame.is_empty() || *frame == self.main).then_some(&self.site))
     }
 
     pub fn context_with_unique_id(&self, unique_id: &str) -> Option<i64> {
@@ -105,6 +134,7 @@ impl Documents {
                 let frame = &parsed()["frame"];
                 if frame["id"] == self.main {
                     self.frames.clear();
+                    self.guests.clear();
                 }
                 self.place(frame, frame["parentId"].is_string());
             }
@@ -137,6 +167,9 @@ impl Documents {
     fn set_site(&mut self, frame: &str, site: Site) -> &mut Frame {
         if frame == self.main {
             self.site = site.clone();
+            self.traced.iter_mut().filter(|sites| !sites.contains(&site)).for_each(|sites| sites.push(site.clone()));
+        } else if site != self.site && !self.guests.contains(&site) {
+            self.guests.push(site.clone());
         }
         let frame = self.frames.entry(frame.to_owned()).or_default();
         frame.site = site;
@@ -150,6 +183,8 @@ impl Documents {
             && let site @ Site::Web { .. } = Site::of(text(&context["origin"]))
         {
             self.set_site(frame, site);
+        } else if !frame.is_empty() && !self.frames.contains_key(frame) {
+            self.set_site(frame, self.site.clone());
         }
         let unique_id = text(&context["uniqueId"]).to_owned();
         let id = context["id"].as_i64().unwrap_or_default();

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::documents::{Documents, text};
-use super::{Gate, network};
+use super::{Gate, frames, network};
 use crate::wire::domain_of;
 
 const URL_FIELDS: [&str; 4] = ["url", "documentURL", "unreachableUrl", "userTypedURL"];
@@ -24,16 +24,13 @@ pub fn screen<'a>(gate: &Gate, documents: &Documents, method: &str, params: &'a 
         "Network" => network::screen(gate, documents, method, params),
         "Page" if PAGE_CONTENT_EVENTS.contains(&method) => page_allowed.then_some(params.into()),
         "Page" => Some(without_foreign_urls(gate, params)),
+        "Tracing" if documents.traced_sites().iter().all(|site| gate.allows(site)) => Some(params.into()),
+        "Tracing" => (method == "Tracing.tracingComplete").then_some(r#"{"dataLossOccurred":true}"#.into()),
         "Inspector" => Some(params.into()),
         _ if method.starts_with("Runtime.executionContext") => Some(params.into()),
         _ if !page_allowed => None,
         _ if documents.has_foreign_frame(gate) => {
-            let event: Value = serde_json::from_str(params).ok()?;
-            let context = event.get("exceptionDetails").unwrap_or(&event)["executionContextId"].as_i64();
-            context
-                .and_then(|id| documents.context_site(id))
-                .is_none_or(|site| gate.allows(site))
-                .then_some(params.into())
+            frames::may_hear(gate, documents, method, params).then_some(params.into())
         }
         _ => Some(params.into()),
     }

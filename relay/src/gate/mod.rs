@@ -3,6 +3,7 @@
 pub mod commands;
 pub mod documents;
 pub mod events;
+pub mod frames;
 pub mod network;
 pub mod pattern;
 mod question;

@@ -40,6 +40,14 @@ pub fn screen<'a>(gate: &Gate, documents: &Documents, method: &str, params: &'a 
             hide(&mut event, wholly);
             Some(event.to_string().into())
         }
+        // A socket's events name no frame.
+        _ if method.starts_with("Network.web") && documents.has_foreign_frame(gate) => None,
+        "Network.eventSourceMessageReceived" | "Network.dataReceived" if documents.has_foreign_frame(gate) => {
+            let event: Value = serde_json::from_str(params).ok()?;
+            let request = text(&event["requestId"]);
+            let is_theirs = documents.request_sites(request).all(|site| gate.allows(site));
+            (page_allowed && is_theirs && !documents.may_have_forgotten(request)).then_some(params.into())
+        }
         // A handshake's event does not name its host.
         "Network.webSocketWillSendHandshakeRequest" | "Network.webSocketHandshakeResponseReceived" if page_allowed => {
             let mut event: Value = serde_json::from_str(params).ok()?;

@@ -55,6 +55,29 @@ async function boxThroughFrame({ x, y, width, height }: Box, _: Host, owner: HTM
   return between(start.x, start.y, end.x, end.y);
 }
 
+/** Null if nothing of the frame is painted. */
+function frameBox(_: unknown, __: Host, owner: Element): Box | null {
+  const { x, y, width, height } = owner.getBoundingClientRect();
+  const isPainted = owner.checkVisibility({ opacityProperty: true, visibilityProperty: true });
+  return isPainted && width > 0 && height > 0 ? { x, y, width, height } : null;
+}
+
+const VEIL_LIFE_MS = 60_000;
+const veils = new WeakMap<Element, Animation>();
+
+/** An animation leaves the page's DOM as it is, and ends by itself. */
+function veilFrame(_: unknown, __: Host, owner: Element): null {
+  unveilFrame(_, __, owner);
+  veils.set(owner, owner.animate({ visibility: ['hidden', 'hidden'] }, VEIL_LIFE_MS));
+  return null;
+}
+
+function unveilFrame(_: unknown, __: Host, owner: Element): null {
+  veils.get(owner)?.cancel();
+  veils.delete(owner);
+  return null;
+}
+
 const LABEL_STYLE = `position: absolute; padding: 0 3px; border-radius: 3px; background: #c2185b; color: #fff;
   font: bold 11px/14px sans-serif; white-space: nowrap`;
 const OUTLINE_STYLE = 'position: absolute; box-sizing: border-box; border: 1px solid #c2185b';
@@ -94,4 +117,4 @@ function removeLabels(): void {
   layer = undefined;
 }
 
-export default { boxInView, boxThroughFrame, drawLabels, removeLabels };
+export default { boxInView, boxThroughFrame, frameBox, veilFrame, unveilFrame, drawLabels, removeLabels };

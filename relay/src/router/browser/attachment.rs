@@ -14,7 +14,6 @@ use crate::wire::{Code, Fault, Output};
 
 /// New frames and workers always wait, so that the relay knows their site before any client can reach them.
 pub const FOLLOW_CHILDREN: &str = r#"{"autoAttach":true,"waitForDebuggerOnStart":true,"flatten":true}"#;
-pub const IGNORE_CHILDREN: &str = r#"{"autoAttach":false,"waitForDebuggerOnStart":false,"flatten":true}"#;
 
 impl Browser {
     /// The target of a tab's page. Commands may follow at once: the extension holds them until it has attached.
@@ -74,10 +73,11 @@ impl Browser {
         self.release_if_unwanted(key);
     }
 
-    /// The relay follows navigations, dialogs and crashes itself, whatever clients enable.
+    /// The relay follows frames, navigations, dialogs and crashes itself, whatever clients enable.
     fn watch_frames(&mut self, key: TargetKey) {
         self.tell(key, "Inspector.enable", "{}");
         self.tell(key, "Page.enable", "{}");
+        self.tell(key, "Target.setAutoAttach", FOLLOW_CHILDREN);
         let pending = Pending::default().noting(move |browser, result| {
             if let Some(result) = result.ok().and_then(|result| serde_json::from_str::<Value>(result).ok()) {
                 browser.frames_known(key, &result["frameTree"]);
@@ -107,7 +107,6 @@ impl Browser {
             let mut add = |method: &str, params: &str| commands.push((method.to_owned(), params.to_owned()));
             wants.bindings.values().for_each(|params| add("Runtime.addBinding", params));
             wants.screencast.iter().for_each(|params| add("Page.startScreencast", params));
-            wants.auto_attach.iter().for_each(|_| add("Target.setAutoAttach", FOLLOW_CHILDREN));
             if wants.lifecycle {
                 add("Page.setLifecycleEventsEnabled", r#"{"enabled":true}"#);
             }

@@ -16,6 +16,7 @@ macro_rules! or_fail {
 
 mod attachment;
 mod browser_domain;
+mod closed_frames;
 mod consent;
 mod cookies;
 mod discovery;
@@ -24,6 +25,7 @@ mod downloads;
 mod driver;
 mod events;
 mod history;
+mod input;
 mod interception;
 mod page_commands;
 mod pages;

@@ -9,6 +9,7 @@ use super::{Browser, settings};
 use crate::gate::commands::{judge, works_anywhere};
 use crate::gate::documents::text;
 use crate::gate::events::without_foreign_urls;
+use crate::gate::frames;
 use crate::wire::{Asker, Code, Fault, arguments, domain_of};
 
 /// Chrome answers these without the renderer.
@@ -56,6 +57,9 @@ impl Browser {
             _ => match settings::find(method) {
                 Some(setting) => self.change_setting(asker, caller, key, setting, method, params),
                 None => match self.check_passage(caller, key, method, params) {
+                    Ok(()) if self.shares_renderer(caller, key) => {
+                        self.pass_if_node_is_open(asker, caller, key, method, params)
+                    }
                     Ok(()) => self.pass(asker, caller, key, method, params),
                     Err(fault) => self.refuse(asker, &fault, key, method, params),
                 },
@@ -63,7 +67,19 @@ impl Browser {
         }
     }
 
-    fn check_passage(&self, caller: Caller, key: TargetKey, method: &str, params: &str) -> Result<(), Fault> {
+    /// Whether the target's renderer holds a frame that is closed to the caller.
+    fn shares_renderer(&self, caller: Caller, key: TargetKey) -> bool {
+        let both = self.targets.get(&key).zip(self.members.get(&caller.client));
+        both.is_some_and(|(target, member)| target.documents.has_foreign_frame(&member.gate))
+    }
+
+    pub(super) fn check_passage(
+        &self,
+        caller: Caller,
+        key: TargetKey,
+        method: &str,
+        params: &str,
+    ) -> Result<(), Fault> {
         let (target, member) =
             self.targets.get(&key).zip(self.members.get(&caller.client)).ok_or_else(Fault::no_session)?;
         if target.crashed && !WORK_WHEN_CRASHED.contains(&method) {
@@ -76,6 +92,9 @@ impl Browser {
                     Code::NotPermitted.fault("Files reach a page only through DOM.setFileInputFiles. Use that.")
                 );
             }
+        }
+        if method == "Page.captureSnapshot" && !self.closed_frames(caller.client, key).is_empty() {
+            return Err(frames::refusal("Read its frames one by one."));
         }
         judge(&member.gate, &target.documents, method, params)
     }
@@ -93,7 +112,7 @@ impl Browser {
         self.refuse_or_hold(asker, fault, wish, method, params);
     }
 
-    fn pass(&mut self, asker: Asker, caller: Caller, key: TargetKey, method: &str, params: &str) {
+    pub(super) fn pass(&mut self, asker: Asker, caller: Caller, key: TargetKey, method: &str, params: &str) {
         self.take_wheel(caller.client, key, method);
         let domain = domain_of(method);
         if let Some(wants) = self.wants(caller.session).filter(|wants| !wants.domains.contains_key(domain)) {
@@ -101,6 +120,24 @@ impl Browser {
         }
         let pending = match method {
             "DOM.setFileInputFiles" => return self.upload(asker, key, params),
+            _ if domain == "Input" => return self.send_input(asker, caller, key, method, params),
+            "DOM.describeNode" | "DOM.getDocument" if self.shares_renderer(caller, key) => {
+                Pending::of(asker).judged(true).then(move |browser, asker, result| {
+                    let mut described = serde_json::from_str(result).unwrap_or_default();
+                    if let Some((target, member)) = browser.targets.get(&key).zip(browser.members.get(&caller.client)) {
+                        frames::drop_foreign_documents(&member.gate, &target.documents, &mut described);
+                    }
+                    browser.out.answer(asker, Ok(described));
+                })
+            }
+            "Tracing.start" => Pending::of(asker).noting(move |browser, outcome| {
+                browser
+                    .targets
+                    .get_mut(&key)
+                    .filter(|_| outcome.is_ok())
+                    .into_iter()
+                    .for_each(|target| target.documents.begin_trace());
+            }),
             "Page.navigate" | "Page.stopLoading" => {
                 self.drop_held_visits(caller.client, key);
                 Pending::of(asker)

@@ -57,6 +57,10 @@ impl Browser {
             "Relay.forgetPage" => or_fail!(self, asker, named(), |(name, _)| self.forget_page(asker, &name)),
             "Relay.reserveRefs" => or_fail!(self, asker, arguments(params), |wanted| self.reserve_refs(asker, &wanted)),
             "Relay.awaitSite" => self.await_site(asker, params),
+            "Relay.closedFrames" => {
+                let frames = self.list_closed_frames(asker.address.client, params);
+                self.out.answer(asker, frames);
+            }
             "Relay.extension" => or_fail!(self, asker, arguments(params), |errand| self.ask_extension(asker, &errand)),
             _ => self.out.fail(asker, &Fault::unknown_method(method, "docs/cdp.md lists the Relay domain.")),
         }

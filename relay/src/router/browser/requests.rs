@@ -58,6 +58,11 @@ impl Pending {
         Self { outlives_crash, ..self }
     }
 
+    /// It counts with so many bytes against its client's limit.
+    pub fn weighing(self, bytes: usize) -> Self {
+        Self { bytes, ..self }
+    }
+
     /// It fails when that target goes.
     pub fn bound_to(self, target: TargetKey) -> Self {
         Self { target: Some(target), ..self }
@@ -91,7 +96,7 @@ impl Browser {
     /// Sends a CDP command to a target.
     pub(super) fn send(&mut self, key: TargetKey, method: &str, params: &str, pending: Pending) {
         let is_setup = pending.is_setup;
-        let id = self.register(Pending { bytes: params.len(), ..pending.bound_to(key) });
+        let id = self.register(pending.bound_to(key).weighing(params.len()));
         let Some(target) = self.targets.get(&key) else { return self.settle(id, Err(Fault::no_session())) };
         let session_id = target.child.as_ref().map(|child| child.chrome_session.as_str());
         self.out.push(Output::ToLink(self.link, TabCommand { tab: target.tab, session_id, method, params }.text(id)));
@@ -124,7 +129,7 @@ impl Browser {
     pub(super) fn set_aside(&mut self, pending: Pending, method: &str, params: &str) -> u64 {
         let (method, text) = (method.to_owned(), params.to_owned());
         let pending = pending.then(move |browser, asker, _| browser.command(asker, &method, &text));
-        self.register(Pending { bytes: params.len(), ..pending })
+        self.register(pending.weighing(params.len()))
     }
 
     pub fn settle(&mut self, id: u64, mut outcome: Result<&str, Fault>) {
@@ -191,7 +196,11 @@ impl Browser {
         }
     }
 
-    fn register(&mut self, pending: Pending) -> u64 {
+    pub(super) fn is_awaited(&self, id: u64) -> bool {
+        self.pending.get(&id).is_some_and(|pending| pending.asker.is_some())
+    }
+
+    pub(super) fn register(&mut self, pending: Pending) -> u64 {
         let id = self.next_number();
         if let Some(member) = pending.asker.as_ref().and_then(|asker| self.members.get_mut(&asker.address.client)) {
             member.requests_in_flight += 1;

@@ -3,7 +3,6 @@
 use serde_json::json;
 
 use super::Browser;
-use super::attachment::IGNORE_CHILDREN;
 use super::state::{Session, Subject, TargetKey, Wants};
 use crate::wire::{Address, Asker, ClientId, Fault, Output, SessionId};
 
@@ -93,14 +92,6 @@ impl Browser {
         was_holding && child.holders.is_empty()
     }
 
-    /// Children that a client attached to by their id keep Chrome following too.
-    pub(super) fn stop_following_if_unwanted(&mut self, key: TargetKey) {
-        let children_in_use = self.family(key).iter().skip(1).any(|child| self.sessions_on(*child).next().is_some());
-        if !children_in_use && !self.anyone_wants(key, |wants| wants.auto_attach.is_some()) {
-            self.tell(key, "Target.setAutoAttach", IGNORE_CHILDREN);
-        }
-    }
-
     fn undo(&mut self, key: TargetKey, id: SessionId, wants: Wants) {
         if wants.interception.is_some() {
             self.end_interception(key, id, Default::default());
@@ -119,9 +110,6 @@ impl Browser {
         wants.domains.keys().for_each(|domain| self.disable_if_unwanted(key, domain));
         if self.stop_holding(key, id) {
             self.tell(key, "Runtime.runIfWaitingForDebugger", "{}");
-        }
-        if wants.auto_attach.is_some() {
-            self.stop_following_if_unwanted(key);
         }
     }
 }

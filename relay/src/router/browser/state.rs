@@ -8,6 +8,7 @@ use super::Browser;
 use super::discovery::Filter;
 use super::downloads::DownloadBehavior;
 use super::history::History;
+use super::input::Lane;
 use super::interception::{Interception, Paused};
 use super::scripts::Script;
 use crate::gate::documents::Documents;
@@ -57,6 +58,7 @@ pub struct Tab {
     /// The last attempt to debug it failed.
     pub unreachable: bool,
     pub next_ref: u64,
+    pub input: Lane,
 }
 
 #[derive(Clone, Copy, PartialEq)]

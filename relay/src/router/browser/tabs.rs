@@ -48,7 +48,20 @@ impl Browser {
         self.about.closed_names.retain(|closed| Some(closed) != info.name.as_ref());
         let next_ref = info.ref_ceiling.max(1);
         let (shells, root, dialog) = (Vec::new(), None, None);
-        self.tabs.insert(id, Tab { info, root, shells, driver, inherited, dialog, unreachable: false, next_ref });
+        self.tabs.insert(
+            id,
+            Tab {
+                info,
+                root,
+                shells,
+                driver,
+                inherited,
+                dialog,
+                unreachable: false,
+                next_ref,
+                input: Default::default(),
+            },
+        );
         self.announce(Subject::Shell(id), Change::Created);
         self.announce(Subject::Page(id), Change::Created);
         self.auto_attach_tab(id);

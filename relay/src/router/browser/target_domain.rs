@@ -149,7 +149,6 @@ impl Browser {
                     self.end_session(child);
                 }
             }
-            target.into_iter().for_each(|key| self.stop_following_if_unwanted(key));
         }
         self.out.reply(asker, "{}");
     }
