@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::Frame;
 use super::frame_tree::Context;
 use crate::assets::page_bundle;
-use crate::cdp::{Evaluation, RemoteObject};
+use crate::cdp::{Evaluation, Ignored, RemoteObject};
 use crate::error::{Code, Result, ToolError};
 
 /// Processes of one version share the world, and with it the refs.
@@ -129,7 +129,13 @@ impl Frame {
         let context = frame.our_world.clone().ok_or_else(ToolError::document_gone)?;
         if !std::mem::replace(&mut frame.has_script, true) {
             let params = json!({ "expression": page_bundle!("isolated"), "uniqueContextId": context.unique_id });
-            frame.session.post("Runtime.evaluate", params);
+            let (sent, this) = (frame.session.send::<Ignored>("Runtime.evaluate", params), self.clone());
+            tokio::spawn(async move {
+                // The user may yet allow the site.
+                if sent.await.is_err_and(|error| error.code == Code::SiteNotAllowed) {
+                    this.page.update(|state| state.frames.get_mut(&this.id).map(|frame| frame.has_script = false));
+                }
+            });
         }
         Ok(context)
     }

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::{ADDON, Area, in_main_window};
-use crate::error::{Code, Result, ToolError};
+use crate::error::{Result, ToolError};
 use crate::page::{Frame, Page};
 
 const GREY: Rgb<u8> = Rgb([128; 3]);
@@ -32,12 +32,14 @@ async fn on_closed_frames(page: &Arc<Page>, method: &'static str) -> Result<Vec<
             None => Ok(None),
         }
     };
-    let frames = closed_frames(page).await?;
+    let all = closed_frames(page).await?;
+    let is_outermost =
+        |frame: &&Frame| !std::iter::successors(frame.parent(), Frame::parent).any(|above| all.contains(&above));
+    let frames: Vec<_> = all.iter().filter(is_outermost).cloned().collect();
     let mut areas = Vec::new();
     for (frame, outcome) in frames.iter().zip(join_all(frames.iter().cloned().map(visit)).await) {
         match outcome {
             Ok(area) => areas.extend(area),
-            Err(error) if error.code == Code::SiteNotAllowed => {}
             Err(error) if closed_frames(page).await?.contains(frame) => return Err(error),
             Err(_) => {}
         }

@@ -85,7 +85,8 @@ test('after a link to an unasked site, the next tool asks', async () => {
 
 test('a sign-on page that returns by itself needs no answer', async () => {
   const home = site.page('<h1>Signed in</h1>');
-  const { promise: shown, resolve } = Promise.withResolvers();
+  let resolve;
+  const shown = new Promise((done) => (resolve = done));
   site.route('/checked', (_, reply) => shown.then(() => reply.end()));
   const signOn = on('sso.test', `<script>fetch('/checked').then(() => location = '${home}')</script>`);
   const going = agent.call('goto', { url: redirect(signOn), waitUntil: 'load' });

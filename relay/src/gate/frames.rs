@@ -32,7 +32,10 @@ pub fn judge(gate: &Gate, documents: &Documents, method: &str, params: &Value) -
     {
         return Err(refusal(&format!("{method} could reach it, so that site must be allowed first.")));
     }
-    gate.check(documents.frame_site(text(&params["frameId"])))?;
+    // A frame's element is its parent's.
+    if method != "DOM.getFrameOwner" {
+        gate.check(documents.frame_site(text(&params["frameId"])))?;
+    }
     // Chrome takes 7.0 for 7.
     let by_number = ["contextId", "executionContextId"].map(|name| params[name].as_f64().map(|id| id as i64));
     let by_unique_id = params["uniqueContextId"].as_str().map(|id| documents.context_with_unique_id(id).unwrap_or(-1));
