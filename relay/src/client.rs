@@ -146,7 +146,7 @@ async fn explain(address: SocketAddr, error: tungstenite::Error) -> ConnectError
 
 async fn identify(address: SocketAddr) -> Probe {
     let Ok(stream) = TcpStream::connect(address).await else { return Probe::Nothing };
-    let root = get(stream, address, "/").await;
+    let root = get(stream, &address.to_string(), "/").await;
     if let Some((_, body)) = &root
         && let Ok(status) = Status::deserialize(body)
         && status.name == PRODUCT
@@ -155,7 +155,7 @@ async fn identify(address: SocketAddr) -> Probe {
     }
     // A relay that was just leaving drops the first connection and refuses this one.
     let Ok(stream) = TcpStream::connect(address).await else { return Probe::Nothing };
-    let version = get(stream, address, "/json/version").await.unwrap_or_default().1;
+    let version = get(stream, &address.to_string(), "/json/version").await.unwrap_or_default().1;
     match (root, version["Browser"].as_str()) {
         (Some((StatusCode::FORBIDDEN, body)), _) if body["name"] == PRODUCT => stranger("another OS user's relay"),
         (_, Some(browser)) => stranger(&format!("a browser's own debugging port ({})", browser.escape_debug())),
@@ -164,9 +164,9 @@ async fn identify(address: SocketAddr) -> Probe {
     }
 }
 
-async fn get(stream: TcpStream, address: SocketAddr, path: &str) -> Option<(StatusCode, Value)> {
+pub(crate) async fn get(stream: TcpStream, host: &str, path: &str) -> Option<(StatusCode, Value)> {
     let (mut sender, connection) = hyper::client::conn::http1::handshake(TokioIo::new(stream)).await.ok()?;
-    let request = Request::get(path).header(HOST, address.to_string()).body(Empty::<Bytes>::new()).ok()?;
+    let request = Request::get(path).header(HOST, host).body(Empty::<Bytes>::new()).ok()?;
     let exchange = async move {
         let response = sender.send_request(request).await.ok()?;
         let code = response.status();

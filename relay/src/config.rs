@@ -6,7 +6,7 @@ use std::time::Duration;
 use futures_util::future::BoxFuture;
 use serde::{Deserialize, Serialize};
 
-use crate::{Key, SitePattern, Socket};
+use crate::{CdpUrl, Key, SitePattern, Socket};
 
 /// The reserved profile name of the browser that the relay's process starts.
 pub const MANAGED_PROFILE: &str = "managed";
@@ -24,6 +24,8 @@ pub struct Config {
     pub idle_exit: Option<Duration>,
     /// What holds for raw clients, which cannot declare anything themselves.
     pub raw_clients: Hello,
+    /// The browser of raw clients that name no profile.
+    pub cdp_url: Option<CdpUrl>,
     /// Where `profiles.json` is kept.
     pub home: PathBuf,
 }

@@ -2,6 +2,7 @@
 
 pub mod client;
 mod config;
+mod direct;
 mod gate;
 mod router;
 mod server;
@@ -9,6 +10,7 @@ mod trust;
 mod wire;
 
 pub use config::{Config, Embedder, Hello, MANAGED_PROFILE, Pairing, ProfileStatus, Status};
+pub use direct::{BadCdpUrl, CdpUrl};
 pub use gate::pattern::{BadSitePattern, SitePattern};
 pub use server::serve_on;
 pub use trust::key::Key;

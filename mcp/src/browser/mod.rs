@@ -142,10 +142,11 @@ impl Browser {
         }
     }
 
+    /// Or reaches the browser of `--cdp-url`.
     pub async fn start_if_managed(&self) -> Result<()> {
-        let options = self.launcher.lock().managed_options()?;
-        if let Some(options) = options {
-            let started = self.ask_relay::<Ignored>("Relay.startManaged", json!({ "options": options })).await;
+        let request = self.launcher.lock().browser_request()?;
+        if let Some((method, params)) = request {
+            let started = self.ask_relay::<Ignored>(method, params).await;
             // A browser that failed to start is not started again within the call.
             started.map_err(|error| {
                 if error.code == Code::ExtensionDisconnected { error.code.error(error.message) } else { error }

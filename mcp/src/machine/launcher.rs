@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use dev_browser_relay::client::{self, ConnectError, Probe};
 use dev_browser_relay::{Hello, Key, Socket};
+use serde_json::{Value, json};
 use tokio::sync::Mutex;
 use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep};
@@ -90,9 +91,13 @@ impl Launcher {
         }
     }
 
-    /// What to send with `Relay.startManaged`, when tools use the managed browser.
-    pub fn managed_options(&self) -> Result<Option<serde_json::Value>> {
-        Ok(self.settings.uses_managed()?.then(|| managed::Options::from(&*self.settings).into()))
+    /// The command that has the relay start or reach the browser, unless that is the user's own.
+    pub fn browser_request(&self) -> Result<Option<(&'static str, Value)>> {
+        if let Some(url) = &self.settings.cdp_url {
+            return Ok(Some(("Relay.connectEndpoint", json!({ "url": url }))));
+        }
+        let options = || Value::from(managed::Options::from(&*self.settings));
+        Ok(self.settings.uses_managed()?.then(|| ("Relay.startManaged", json!({ "options": options() }))))
     }
 
     async fn ensure_relay(&self) -> Result<()> {

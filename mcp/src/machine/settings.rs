@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
-use dev_browser_relay::{Hello, MANAGED_PROFILE, SitePattern};
+use dev_browser_relay::{CdpUrl, Hello, MANAGED_PROFILE, SitePattern};
 use serde::{Deserialize, Serialize};
 
 use super::environment::{Environment, HOME, RelayMode};
@@ -38,6 +38,10 @@ pub struct Settings {
     /// Which connected Chrome profile to use [default: the one paired first]
     #[arg(long, global = true, value_name = "NAME")]
     pub profile: Option<String>,
+
+    /// Use the browser at this CDP endpoint (http or ws) in place of your own or the managed one
+    #[arg(long, global = true, value_name = "URL", conflicts_with_all = ["browser", "profile"])]
+    pub cdp_url: Option<CdpUrl>,
 
     /// Honour a HOST that is not loopback; callers from elsewhere need the token in the home folder
     #[arg(long, global = true)]
@@ -112,6 +116,9 @@ impl Settings {
 
     /// Whether tools use the managed browser. Running `setup` changes the answer.
     pub fn uses_managed(&self) -> Result<bool> {
+        if self.cdp_url.is_some() {
+            return Ok(false);
+        }
         let names_own_profile = self.profile.as_deref().map(|name| name.trim() != MANAGED_PROFILE);
         match (self.browser.map(|browser| browser == Browser::Own), names_own_profile) {
             (Some(own), Some(other)) if own != other => Err(Code::BadArgument.error(format!(
@@ -125,7 +132,8 @@ impl Settings {
 
     pub(super) fn hello(&self, app: &str, resident: bool) -> Result<Hello> {
         let profile = if self.uses_managed()? { Some(MANAGED_PROFILE) } else { self.profile.as_deref().map(str::trim) };
-        Ok(Hello { app: app.to_owned(), profile: profile.map(str::to_owned), resident, ..self.reach() })
+        let profile = self.cdp_url.as_ref().map(CdpUrl::profile).or(profile.map(str::to_owned));
+        Ok(Hello { app: app.to_owned(), profile, resident, ..self.reach() })
     }
 
     /// The part of a greeting that says which sites are meant.

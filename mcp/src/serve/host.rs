@@ -87,8 +87,13 @@ impl Host {
         let settings = &request.settings;
         let mut folders = self.folders.lock();
         let folder = folders.entry(request.folder.clone()).or_default();
-        let access =
-            json!([settings.uses_managed()?, settings.profile, settings.allow_domain, settings.no_site_grants]);
+        let access = json!([
+            settings.uses_managed()?,
+            settings.profile,
+            settings.cdp_url,
+            settings.allow_domain,
+            settings.no_site_grants
+        ]);
         let launcher = Launcher::new(settings.clone(), command_server());
         let browser = (folder.browsers.entry(access.to_string()))
             .or_insert_with(|| Browser::new(launcher.clone(), APP, true, WATCHERS))

@@ -94,7 +94,9 @@ test('a sign-on redirect that passes through just works', async (t) => {
 
 test('frames of other sites are closed, in another process or in the same', async (t) => {
   const inner = site.page(`<script>console.log('SECRET')</script>`);
-  const frames = [shop(inner), site.crossSite(inner, 'b.firm.localhost')].map((url) => `<iframe src="${url}"></iframe>`);
+  const frames = [shop(inner), site.crossSite(inner, 'b.firm.localhost')].map(
+    (url) => `<iframe src="${url}"></iframe>`,
+  );
   const { cdp, page } = await rawPage(t, site.crossSite(site.page(frames.join('')), 'a.firm.localhost'));
   await page.send('Target.setAutoAttach', { autoAttach: true, waitForDebuggerOnStart: false, flatten: true });
   const child = await page.event('Target.attachedToTarget', ({ targetInfo }) => targetInfo.url.includes('shop.test'));

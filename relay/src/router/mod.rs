@@ -15,6 +15,7 @@ use browser::{Browser, Member};
 pub use profiles::Profiles;
 
 use crate::config::PRODUCT;
+use crate::direct::is_endpoint_profile;
 use crate::gate::Gate;
 use crate::wire::link::{Introduction, LinkId};
 use crate::wire::{Address, Asker, ClientId, Code, Command, Fault, Outbox, Output, SessionId};
@@ -116,7 +117,9 @@ impl Router {
             for asker in std::mem::take(&mut self.awaiting_managed) {
                 self.out.reply(asker, "{}");
             }
-        } else if self.profiles.pair(&introduction.profile_id, &introduction.brand) {
+        } else if !is_endpoint_profile(&introduction.profile_id)
+            && self.profiles.pair(&introduction.profile_id, &introduction.brand)
+        {
             self.out.push(Output::SaveProfiles(self.profiles.stored()));
         }
         self.turned_away = None;
@@ -184,7 +187,7 @@ impl Router {
         }
     }
 
-    fn choose_profile(&self, wanted: Option<&str>, own: bool) -> Option<&str> {
+    fn choose_profile<'a>(&'a self, wanted: Option<&'a str>, own: bool) -> Option<&'a str> {
         match wanted {
             Some(name) => self.profiles.id_of(name),
             None => {
@@ -208,8 +211,8 @@ impl Router {
         let wanted = hello.profile.as_deref();
         let profile_id = client.profile_id.as_deref().or_else(|| self.choose_profile(wanted, *own));
         let link = profile_id.and_then(|id| self.link_of(id)).ok_or_else(|| self.disconnected(wanted, profile_id))?;
-        let managed = profile_id == Some(MANAGED_PROFILE);
-        let member = Member::new(Gate::new(hello.clone(), *own, managed, self.port), *own);
+        let is_separate = profile_id.is_some_and(|id| id == MANAGED_PROFILE || is_endpoint_profile(id));
+        let member = Member::new(Gate::new(hello.clone(), *own, is_separate, self.port), *own);
         let (profile_id, page) = (profile_id.map(str::to_owned), page.clone());
         self.clients.entry(id).and_modify(|client| (client.profile_id, client.link) = (profile_id, Some(link)));
         self.in_browser(link, |browser| browser.join(id, member, page.as_deref()));
@@ -219,6 +222,9 @@ impl Router {
     fn disconnected(&self, wanted: Option<&str>, profile_id: Option<&str>) -> Fault {
         let mut message = match (profile_id, wanted) {
             (Some(MANAGED_PROFILE), _) => "The managed browser is not running. Any tool call starts it.".to_owned(),
+            (Some(id), _) if is_endpoint_profile(id) => {
+                "The CDP endpoint is not connected. Check --cdp-url.".to_owned()
+            }
             (Some(id), _) => format!(
                 "The extension of profile {:?} is not connected. Open that Chrome profile and check that the extension is on.",
                 self.profiles.name_of(id)

@@ -3,12 +3,14 @@
 use serde::{Deserialize, Serialize};
 
 use crate::MANAGED_PROFILE;
+use crate::direct::is_endpoint_profile;
 use crate::wire::{Code, Fault};
 
 const FORMAT: u32 = 1;
 const MAX_NAME_CHARS: usize = 64;
 
 /// The content of `profiles.json`. The managed browser is not in it: its id and its name are both `managed`.
+/// Nor is a plain CDP endpoint, whose id is its name too.
 #[derive(Serialize, Deserialize)]
 pub struct Profiles {
     version: u32,
@@ -44,14 +46,17 @@ impl Profiles {
         self.profiles.iter().map(|profile| profile.id.as_str())
     }
 
-    pub fn id_of(&self, name: &str) -> Option<&str> {
+    pub fn id_of<'a>(&'a self, name: &'a str) -> Option<&'a str> {
+        if is_endpoint_profile(name) {
+            return Some(name);
+        }
         let name = name.trim().to_lowercase();
         let own = self.profiles.iter().find(|profile| profile.name.to_lowercase() == name);
         own.map(|profile| profile.id.as_str()).or((name == MANAGED_PROFILE).then_some(MANAGED_PROFILE))
     }
 
-    pub fn name_of(&self, id: &str) -> &str {
-        self.profiles.iter().find(|profile| profile.id == id).map_or(MANAGED_PROFILE, |profile| &profile.name)
+    pub fn name_of<'a>(&'a self, id: &'a str) -> &'a str {
+        self.profiles.iter().find(|profile| profile.id == id).map_or(id, |profile| &profile.name)
     }
 
     /// Returns whether the profile is new.

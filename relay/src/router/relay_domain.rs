@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::{Router, first_free};
 use crate::wire::link::LinkId;
 use crate::wire::{Asker, ClientId, Code, Fault, Output, arguments};
-use crate::{MANAGED_PROFILE, ProfileStatus};
+use crate::{CdpUrl, MANAGED_PROFILE, ProfileStatus};
 
 const OPEN_TO_RAW_CLIENTS: [&str; 4] = ["status", "listPages", "openPage", "forgetPage"];
 
@@ -14,6 +14,11 @@ const OPEN_TO_RAW_CLIENTS: [&str; 4] = ["status", "listPages", "openPage", "forg
 struct Claim {
     base: String,
     prefer: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Endpoint {
+    url: CdpUrl,
 }
 
 #[derive(Deserialize)]
@@ -43,6 +48,13 @@ impl Router {
                 self.out.push(Output::StartManaged(asker, options));
                 return None;
             }
+            "connectEndpoint" => match arguments(params) {
+                Ok(Endpoint { url }) => {
+                    self.out.push(Output::ConnectEndpoint(asker, url));
+                    return None;
+                }
+                Err(fault) => Err(fault),
+            },
             _ => return Some(asker),
         };
         self.out.answer(asker, outcome);
@@ -55,6 +67,10 @@ impl Router {
             Ok(()) if self.link_of(MANAGED_PROFILE).is_some() => self.out.reply(asker, "{}"),
             Ok(()) => self.awaiting_managed.push(asker),
         }
+    }
+
+    pub fn endpoint_connected(&mut self, asker: Asker, outcome: Result<(), String>) {
+        self.out.answer(asker, outcome.map(|()| json!({})).map_err(|reason| Code::ExtensionDisconnected.fault(reason)));
     }
 
     /// Fails a `Relay.startManaged` that is still waiting.

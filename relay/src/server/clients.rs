@@ -50,7 +50,7 @@ impl Drop for Visit {
 /// Takes a seat for a raw client, and waits until the browser that it asks for is there.
 pub async fn admit_raw(hub: &Arc<Hub>, profile: Option<String>) -> Result<(Caller, Seat), Rejection> {
     check_room(hub)?;
-    let seat = hub.take_seat();
+    let (seat, profile) = (hub.take_seat(), hub.profile_for_raw(profile));
     hub.browser_for(profile.as_deref()).await.map_err(|reason| Rejection(StatusCode::SERVICE_UNAVAILABLE, reason))?;
     let hello = Hello { profile, app: RAW_APP.to_owned(), ..hub.config.raw_clients.clone() };
     Ok((Caller { hello, ..Caller::default() }, seat))

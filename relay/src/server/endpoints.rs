@@ -35,7 +35,10 @@ pub async fn answer(hub: &Arc<Hub>, path: &str, request: Request<Incoming>) -> R
     let endpoint = Endpoint { hub, profile: query(&request, "profile"), host, token: query(&request, "token") };
     let (method, segments) = (request.method().clone(), path[1..].splitn(3, '/').collect::<Vec<_>>());
     let body = match (method.as_str(), &segments[..]) {
-        ("GET" | "HEAD", [""]) => json!(hub.route(|router| router.status(endpoint.profile.as_deref()))),
+        ("GET" | "HEAD", [""]) => {
+            let profile = hub.profile_for_raw(endpoint.profile.clone());
+            json!(hub.route(|router| router.status(profile.as_deref())))
+        }
         ("GET", ["pages"]) => endpoint.page_names().await?,
         ("POST", ["pages"]) => endpoint.open_page(&name_in_body(request).await?).await?,
         ("DELETE", ["pages", _, ..]) => {

@@ -11,11 +11,11 @@ use tokio::sync::{mpsc, watch};
 use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
-use super::files;
 use super::pump::{Outlet, Queue, queue};
+use super::{direct, files};
 use crate::router::Router;
 use crate::wire::{Asker, Output};
-use crate::{Config, Embedder, MANAGED_PROFILE, Socket};
+use crate::{CdpUrl, Config, Embedder, MANAGED_PROFILE, Socket};
 
 pub const MAX_CLIENTS: usize = 200;
 const MANAGED_PATIENCE: Duration = Duration::from_secs(30);
@@ -122,11 +122,18 @@ impl Hub {
         self.links_changed.send_replace(());
     }
 
+    pub fn profile_for_raw(&self, named: Option<String>) -> Option<String> {
+        named.or_else(|| self.config.cdp_url.as_ref().map(CdpUrl::profile))
+    }
+
     /// Waits a moment for the browser that a raw client asks for. Only asking for it by name starts the managed one.
     pub async fn browser_for(self: &Arc<Self>, profile: Option<&str>) -> Result<(), String> {
         let readiness = || self.route(|router| router.readiness(profile)).map_err(|fault| fault.message());
         let mut links = self.links_changed.subscribe();
         let mut patience = EXTENSION_PATIENCE;
+        if let Some(url) = self.config.cdp_url.as_ref().filter(|url| profile == Some(&url.profile())) {
+            return direct::connect(self.clone(), url.clone()).await;
+        }
         if profile == Some(MANAGED_PROFILE) && readiness().is_err() {
             self.embedder.start_managed(Value::Null).await?;
             patience = MANAGED_PATIENCE;
@@ -150,6 +157,13 @@ impl Hub {
                 Output::ToLink(id, text) => outlets.get(&id).map_or((), |to| to.send(text)),
                 Output::CloseClient(id, reason) => outlets.get(&id).map_or((), |to| to.close(reason)),
                 Output::StartManaged(asker, options) => self.spawn(self.clone().start_managed(asker, options)),
+                Output::ConnectEndpoint(asker, url) => {
+                    let (hub, connecting) = (self.clone(), direct::connect(self.clone(), url));
+                    self.spawn(async move {
+                        let outcome = connecting.await;
+                        hub.route(|router| router.endpoint_connected(asker, outcome));
+                    });
+                }
                 Output::SaveProfiles(stored) => self.save_profiles(stored),
                 Output::Files(link, request, job) => {
                     let hub = self.clone();

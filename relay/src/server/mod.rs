@@ -1,6 +1,7 @@
 //! Sockets: HTTP, the WebSocket upgrades, and the pumps between them and the router.
 
 mod clients;
+mod direct;
 mod endpoints;
 mod extension;
 mod files;

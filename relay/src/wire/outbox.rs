@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::link::LinkId;
 use super::{Address, Asker, ClientId, Fault};
+use crate::CdpUrl;
 
 #[derive(Debug)]
 pub enum Output {
@@ -19,6 +20,7 @@ pub enum Output {
     /// The same, for a wait.
     Timer(LinkId, u64, Duration),
     StartManaged(Asker, Value),
+    ConnectEndpoint(Asker, CdpUrl),
     SaveProfiles(String),
 }
 

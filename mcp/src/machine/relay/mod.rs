@@ -80,6 +80,7 @@ impl Relay {
                 idle_exit: (kind == Kind::Detached).then_some(IDLE_EXIT),
                 // A server's flags are for that server, not for the scripts that use its relay.
                 raw_clients: if kind == Kind::Foreground { settings.reach() } else { Hello::default() },
+                cdp_url: settings.cdp_url.filter(|_| kind == Kind::Foreground),
                 home: home.path().to_owned(),
             };
             Ok(Self { listeners, config, own_options, managed: Arc::new(ManagedBrowser::new(home, key, port, build)) })
