@@ -30,3 +30,8 @@ pub fn kebab_case(name: &str) -> String {
     let spell = |c: char| if c.is_ascii_uppercase() { format!("-{}", c.to_ascii_lowercase()) } else { c.to_string() };
     name.replace('_', "-").chars().map(spell).collect()
 }
+
+/// An optional argument, trimmed. Models fill those that they do not need with empty strings.
+pub fn filled(argument: &Option<String>) -> Option<&str> {
+    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
+}

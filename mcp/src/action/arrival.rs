@@ -10,8 +10,9 @@ use tokio::time::{Instant, timeout, timeout_at};
 use crate::agent::Call;
 use crate::error::{Code, Result};
 use crate::page::{Milestone, Navigation, Page, Request, State};
+use crate::snapshot::{self, Opening};
 use crate::text::{quoted, short_url};
-use crate::{snapshot, tools};
+use crate::tools;
 
 /// How long an action waits for the page load that it began.
 const LOAD_PATIENCE: Duration = Duration::from_secs(20);
@@ -148,45 +149,32 @@ pub(super) fn still_loading(page: &Page) -> Option<String> {
 /// The URL, status and title, then the start of the snapshot.
 pub(super) async fn describe(call: &Call, page: &Arc<Page>) -> Result<String> {
     call.allow(DESCRIPTION_PATIENCE);
-    let read = async {
-        loop {
-            let main = page.main_frame();
-            match tokio::try_join!(main.call::<String>("title", ()), tools::remarks(call), snapshot::opening(page)) {
-                // A script sent the page on to another one.
-                Err(error) if error.is_document_gone() => {
-                    tokio::time::sleep(Duration::from_millis(5)).await;
-                    loaded(page, None, Instant::now() + STRAGGLERS).await?
-                }
-                Ok(_) if main.read(|main| main.navigation == Navigation::Started)? => {
-                    loaded(page, None, Instant::now() + STRAGGLERS).await?
-                }
-                read => return read,
-            };
+    let unread = |reason: &str| Opening { title: String::new(), text: reason.to_owned() };
+    let (remarks, Opening { title, text }) = match timeout(DESCRIPTION_PATIENCE, first_look(call, page)).await {
+        Ok(look) => {
+            look.map(|(remarks, opening)| (remarks, opening.unwrap_or_else(|| unread("The answer has no content."))))?
         }
+        Err(_) => (Vec::new(), unread("The page is too busy to be read yet. Take a snapshot.")),
     };
-    let is_error_page = page.main_frame().read(|main| main.is_error_page)?;
-    let (title, remarks, opening) =
-        if is_error_page { None } else { timeout(DESCRIPTION_PATIENCE, read).await.ok().transpose()? }.unwrap_or_else(
-            || {
-                (
-                    String::new(),
-                    Vec::new(),
-                    if is_error_page { "The answer has no content." } else { "The page is too busy to be read." }
-                        .into(),
-                )
-            },
-        );
-    let status = page.read(|state| {
-        let document = &state.requests.document;
-        document.status.filter(|_| state.frames.main().is_some_and(|main| main.loader_id == document.loader_id))
-    });
     let mut heading = short_url(&page.url());
-    heading.extend(status.map(|status| format!(" (HTTP {status})")));
+    heading.extend(page.status().map(|status| format!(" (HTTP {status})")));
     heading.extend((!title.is_empty()).then(|| format!(" {}", quoted(&title, 200))));
-    let lines: Vec<_> = [Some(heading), still_loading(page), Some(remarks.join("\n")), Some(opening)]
-        .into_iter()
-        .flatten()
-        .filter(|line| !line.is_empty())
-        .collect();
+    let lines: Vec<_> = [heading].into_iter().chain(still_loading(page)).chain(remarks).chain([text]).collect();
     Ok(lines.join("\n"))
+}
+
+/// Chrome's own error page has no opening. A page that a script sends on to another is followed.
+async fn first_look(call: &Call, page: &Arc<Page>) -> Result<(Vec<String>, Option<Opening>)> {
+    let main = page.main_frame();
+    loop {
+        let opening = async {
+            if main.read(|main| main.is_error_page)? { Ok(None) } else { snapshot::opening(page).await.map(Some) }
+        };
+        match tokio::try_join!(tools::remarks(call), opening) {
+            Err(error) if error.is_document_gone() => tokio::time::sleep(Duration::from_millis(5)).await,
+            Ok(_) if main.read(|main| main.navigation == Navigation::Started)? => {}
+            look => return look,
+        }
+        loaded(page, None, Instant::now() + STRAGGLERS).await?;
+    }
 }

@@ -14,7 +14,7 @@ use crate::agent::Call;
 use crate::error::{Code, Result, ToolError};
 use crate::page::{Frame, Page};
 use crate::snapshot;
-use crate::text::quoted;
+use crate::text::{filled, quoted};
 
 /// The longest pause between two looks at a page that shows no change.
 const POLL: Duration = Duration::from_millis(100);
@@ -161,11 +161,6 @@ impl std::fmt::Display for Query<'_> {
     }
 }
 
-/// Models fill arguments that they do not need with empty strings.
-fn given(value: &Option<String>) -> Option<&str> {
-    value.as_deref().map(str::trim).filter(|value| !value.is_empty())
-}
-
 /// `e3`, however it was copied: `[ref=e3]`, `ref=e3`, `@e3`.
 fn ref_in(given: &str) -> Result<String> {
     let bare = given.trim_matches(['[', ']', '@', '"', ' ']).trim_start_matches("ref=").to_lowercase();
@@ -181,14 +176,14 @@ impl Target {
         self.known.is_some()
             || [&self.snapshot_ref, &self.selector, &self.name, &self.role]
                 .into_iter()
-                .any(|part| given(part).is_some())
+                .any(|part| filled(part).is_some())
     }
 
     fn query(&self) -> Query<'_> {
         Query {
-            selector: given(&self.selector),
-            name: given(&self.name),
-            role: given(&self.role).map(str::to_lowercase),
+            selector: filled(&self.selector),
+            name: filled(&self.name),
+            role: filled(&self.role).map(str::to_lowercase),
             text: None,
         }
     }
@@ -199,7 +194,7 @@ impl Target {
             return Ok(Some(element.clone()));
         }
         let query = self.query();
-        match (given(&self.snapshot_ref), query.selector, query.name.or(query.role.as_deref())) {
+        match (filled(&self.snapshot_ref), query.selector, query.name.or(query.role.as_deref())) {
             (None, None, None) => {
                 Err(Code::BadArgument.error("There is no target. Give snapshotRef, selector or name."))
             }
@@ -257,7 +252,7 @@ impl Target {
     {
         let page = call.page()?;
         let patience = if call.has_timeout { call.patience() } else { Instant::now() + LOOKING_PATIENCE };
-        let is_searched = self.known.is_none() && given(&self.snapshot_ref).is_none();
+        let is_searched = self.known.is_none() && filled(&self.snapshot_ref).is_none();
         loop {
             let (frame, problem) = match self.find(&page).await? {
                 Some(element) => match step(element.clone()).await {

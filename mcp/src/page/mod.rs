@@ -187,6 +187,14 @@ impl Page {
         self.main_frame().url()
     }
 
+    /// The HTTP status of the document that the page shows.
+    pub fn status(&self) -> Option<u16> {
+        self.read(|state| {
+            let document = &state.requests.document;
+            document.status.filter(|_| state.frames.main().is_some_and(|main| main.loader_id == document.loader_id))
+        })
+    }
+
     /// Asks now, ahead of whatever is sent next, whether the renderer takes commands. A refusal is an answer too.
     pub fn answers_within(&self, time: Duration) -> impl Future<Output = bool> + use<> {
         let answer =

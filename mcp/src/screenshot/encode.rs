@@ -103,7 +103,7 @@ fn assemble(mut encoded: Vec<String>, format: Format, quality: u8, css_width: f6
 
     let mut small = RgbImage::new(shrunk(width), shrunk(height));
     let mut done = 0;
-    let decoded = strips.iter().map(|strip| {
+    let mut decoded = strips.iter().map(|strip| {
         let strip = reader(strip)?.decode()?.into_rgb8();
         let top = if done == 0 { 0 } else { shrunk(done) };
         done += strip.height();
@@ -112,7 +112,7 @@ fn assemble(mut encoded: Vec<String>, format: Format, quality: u8, css_width: f6
         Ok(strip)
     });
     let joined = if strips.len() == 1 {
-        decoded.map(|strip| strip.map(drop)).collect::<Fallible<()>>().map(|()| None)?
+        decoded.try_for_each(|strip: Fallible<RgbImage>| strip.map(drop)).map(|()| None)?
     } else {
         Some(join(decoded, (width, height), format, quality)?)
     };

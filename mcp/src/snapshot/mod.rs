@@ -17,7 +17,7 @@ pub use self::questions::{answer, frame_of_ref};
 use crate::action::Element;
 use crate::error::{Code, Result};
 use crate::page::Page;
-use crate::text::{quoted, short_url};
+use crate::text::{filled, quoted, short_url};
 
 /// Enough for a screenful of controls, and little enough to send with every navigation.
 const OPENING_CHARS: usize = 2400;
@@ -33,7 +33,7 @@ pub struct Options {
 
 pub async fn take(page: &Arc<Page>, options: Options) -> Result<String> {
     let cap = Cap::from_argument(options.max_chars)?;
-    let find = options.find.as_deref().map(str::trim).filter(|text| !text.is_empty());
+    let find = filled(&options.find);
     if options.diff {
         if find.is_some() || options.root.is_some() || options.offset.is_some_and(|offset| offset > 0) {
             return Err(Code::BadArgument.error("diff covers the whole page. Leave out find, offset and the target."));
@@ -74,10 +74,17 @@ pub async fn take(page: &Arc<Page>, options: Options) -> Result<String> {
 }
 
 /// The start of a new page: what is on screen, its controls first.
-pub async fn opening(page: &Arc<Page>) -> Result<String> {
+pub struct Opening {
+    pub title: String,
+    pub text: String,
+}
+
+pub async fn opening(page: &Arc<Page>) -> Result<Opening> {
     let outline = frames::outline(&page.main_frame(), Extent::Screen, OPENING_CHARS).await?;
-    if outline.lines.is_empty() && !outline.is_partial {
-        return Ok(NOTHING_SHOWN.to_owned());
-    }
-    Ok(paging::opening(outline.lines, OPENING_CHARS, outline.is_partial))
+    let text = if outline.lines.is_empty() && !outline.is_partial {
+        NOTHING_SHOWN.to_owned()
+    } else {
+        paging::opening(outline.lines, OPENING_CHARS, outline.is_partial)
+    };
+    Ok(Opening { title: outline.title, text })
 }

@@ -11,6 +11,7 @@ use crate::action::Target;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
 use crate::screenshot::{self, Format, Labels, Request, Subject};
+use crate::text::filled;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -105,7 +106,7 @@ impl Tool for Screenshot {
 
 impl Screenshot {
     fn output(&self) -> Option<&str> {
-        self.output.as_deref().map(str::trim).filter(|name| !name.is_empty())
+        filled(&self.output)
     }
 
     fn named_format(&self) -> Option<Format> {

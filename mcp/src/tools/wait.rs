@@ -9,7 +9,7 @@ use super::{About, Effect, Group, PageUse, Tool};
 use crate::action::{Element, Query, pause};
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result, ToolError};
-use crate::text::{quoted, short_url};
+use crate::text::{filled, quoted, short_url};
 
 #[derive(Deserialize, JsonSchema)]
 pub struct WaitForSelector {
@@ -46,22 +46,18 @@ impl Tool for WaitForSelector {
     };
 
     fn check(&self) -> Result<()> {
-        match [&self.selector, &self.text, &self.url].into_iter().filter_map(given).count() {
+        match [&self.selector, &self.text, &self.url].into_iter().filter_map(filled).count() {
             1 => Ok(()),
             _ => Err(Code::BadArgument.error("Give exactly one of selector, text and url.")),
         }
     }
 
     async fn run(&self, call: &Call) -> Result<Reply> {
-        match given(&self.url) {
+        match filled(&self.url) {
             Some(pattern) => self.wait_for_url(call, pattern).await,
             None => self.wait_for_element(call).await,
         }
     }
-}
-
-fn given(value: &Option<String>) -> Option<&str> {
-    value.as_deref().map(str::trim).filter(|value| !value.is_empty())
 }
 
 fn timed_out(call: &Call, state: &str) -> ToolError {
@@ -87,7 +83,7 @@ impl WaitForSelector {
 
     async fn wait_for_element(&self, call: &Call) -> Result<Reply> {
         let page = call.page()?;
-        let query = Query { selector: given(&self.selector), text: given(&self.text), ..Query::default() };
+        let query = Query { selector: filled(&self.selector), text: filled(&self.text), ..Query::default() };
         call.waiting_for(query.to_string());
         loop {
             let state = match self.look(call, &query).await {

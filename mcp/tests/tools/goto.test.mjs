@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { startStage } from '../actions/stage.mjs';
 import { freePort } from '../support/index.mjs';
 
-const { agent, site, open, ask } = await startStage();
+const { agent, site, open, ask } = await startStage({ args: ['--no-site-grants'] });
 const goto = (url, args) => agent.call('goto', { url, ...args });
 const never = site.route('/never', () => {});
 
@@ -67,7 +67,7 @@ test('failures name their cause', async () => {
     /CONNECTION_REFUSED.*start the server/,
   );
   assert.match(await agent.refused('goto', { url: 'not a url' }, 'BAD_ARGUMENT'), /not a URL/);
-  assert.match(await agent.refused('goto', { url: 'shop.test', timeoutMs: 500 }, 'SITE_NOT_ALLOWED'), /shop\.test/);
+  assert.match(await agent.refused('goto', { url: 'shop.test' }, 'SITE_NOT_ALLOWED'), /shop\.test/);
   for (const url of ['file:///tmp', 'chrome://settings', 'javascript:hit(1)'])
     await agent.refused('goto', { url }, 'NOT_PERMITTED');
   assert.match(await open('<h1>Fine</h1>'), /Fine/);

@@ -1,4 +1,3 @@
-import { withoutSecrets } from '../dom/secrets.ts';
 import { isShown } from '../dom/visibility.ts';
 import { type Host, held } from '../host.ts';
 import { aim, aimAtPoint, aimThroughFrame, windowSize } from './aim.ts';
@@ -31,5 +30,4 @@ export const actionMethods = {
   holdElement: async ({ target }: { target: ElementId }, host: Host) => held.push(await elementOf(target, host)) - 1,
   isOwnerShown: (_: unknown, _host: Host, owner: Element) => isShown(owner),
   screenMetrics: () => [innerWidth, innerHeight, devicePixelRatio],
-  title: () => withoutSecrets(document.title),
 };

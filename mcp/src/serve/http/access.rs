@@ -59,9 +59,7 @@ impl Access {
             rest => rest.and_then(|rest| rest.strip_prefix('/')),
         };
         // Digests, so that the time of the comparison tells nothing.
-        if !given
-            .zip(self.key.token().ok())
-            .is_some_and(|(given, token)| Sha256::digest(given) == Sha256::digest(token))
+        if given.zip(self.key.token().ok()).is_none_or(|(given, token)| Sha256::digest(given) != Sha256::digest(token))
         {
             return Some(StatusCode::NOT_FOUND);
         }

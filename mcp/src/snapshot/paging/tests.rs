@@ -32,10 +32,11 @@ proptest! {
     #[test]
     fn pages_stay_within_the_cap_and_add_up_to_the_whole(lines in outline(), limit in LEAST_CHARS..3000) {
         let (mut all, mut offset) = (String::new(), Some(0));
+        let whole_ref = regex::Regex::new(r"\[ref=e\d+\]").unwrap();
         while let Some(start) = offset {
             let reply = from_offset(lines.clone(), start, Cap::chars(limit)).unwrap();
             prop_assert!(reply.chars().count() <= limit);
-            prop_assert_eq!(reply.matches("[ref=").count(), regex::Regex::new(r"\[ref=e\d+\]").unwrap().find_iter(&reply).count());
+            prop_assert_eq!(reply.matches("[ref=").count(), whole_ref.find_iter(&reply).count());
             all += &squeezed(&reply);
             offset = next_offset(&reply);
         }

@@ -27,11 +27,6 @@ pub const TOOLS: &[Definition] = &[
     Definition::of::<task::Task>(),
 ];
 
-/// Models fill arguments that they do not need with empty strings.
-pub fn filled(argument: &Option<String>) -> Option<&str> {
-    argument.as_deref().map(str::trim).filter(|text| !text.is_empty())
-}
-
 /// Where a file that the agent named goes, with the extension added if it is missing.
 pub fn named_output(call: &Call, name: &str, extension: &str) -> Result<PathBuf> {
     let path = call.agent.workspace.output_path(name)?;

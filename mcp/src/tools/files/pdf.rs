@@ -4,9 +4,10 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::json;
 
-use super::{Stream, byte_size, filled, named_output, timestamped};
+use super::{Stream, byte_size, named_output, timestamped};
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
+use crate::text::filled;
 use crate::tools::{About, Effect, Group, PageUse, Tool, yes};
 
 #[derive(Deserialize, JsonSchema)]

@@ -3,9 +3,10 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{byte_size, filled};
+use super::byte_size;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
+use crate::text::filled;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 const MOST_LISTED: usize = 50;

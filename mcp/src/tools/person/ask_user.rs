@@ -68,7 +68,7 @@ impl AskUser {
         let page = call.page()?;
         let look = async {
             until_readable(&page).await?;
-            snapshot::opening(&page).await
+            snapshot::opening(&page).await.map(|opening| opening.text)
         };
         let view = match timeout(LOOKING_TIME, look).await {
             Ok(Ok(opening)) => opening,

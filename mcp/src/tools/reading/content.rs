@@ -5,7 +5,6 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::wall;
 use crate::assets::page_bundle;
 use crate::error::Result;
 use crate::page::{Frame, Page};
@@ -95,7 +94,7 @@ impl Content {
     /// The URL, status and title, as `goto` gives them.
     pub fn heading(&self, page: &Page) -> String {
         let mut heading = short_url(&page.url());
-        heading.extend(wall::status(page).map(|status| format!(" (HTTP {status})")));
+        heading.extend(page.status().map(|status| format!(" (HTTP {status})")));
         heading.extend((!self.title.is_empty()).then(|| format!(" {}", quoted(&self.title, 200))));
         if self.omitted >= NOTABLE_OMISSION {
             heading += &format!("\nMain content; full: true adds {} characters.", self.omitted);

@@ -23,7 +23,7 @@ const MOST_FRAMES: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "camelCase")]
-enum Sign {
+enum Clue {
     Unauthorized,
     SignOnSite,
     Password,
@@ -42,7 +42,7 @@ enum Sign {
     NewPassword,
 }
 
-impl Sign {
+impl Clue {
     fn weight_and_words(self) -> (i32, &'static str) {
         match self {
             Self::Unauthorized => (70, "HTTP 401"),
@@ -66,7 +66,7 @@ impl Sign {
 }
 
 pub struct Verdict {
-    signs: BTreeSet<Sign>,
+    signs: BTreeSet<Clue>,
 }
 
 impl Verdict {
@@ -118,38 +118,30 @@ impl Verdict {
 /// `is_thorough` also looks into closed shadow roots. A site that is not allowed is judged by its host alone.
 pub async fn assess(page: &Arc<Page>, is_thorough: bool) -> Result<Verdict> {
     let look =
-        async |frame: Frame| frame.call::<BTreeSet<Sign>>("signInSigns", json!({ "thorough": is_thorough })).await;
+        async |frame: Frame| frame.call::<BTreeSet<Clue>>("signInSigns", json!({ "thorough": is_thorough })).await;
     let main = page.main_frame();
     let url = Url::parse(&page.url()).ok();
     let signs = if main.read(|main| main.is_error_page)? { Ok(BTreeSet::new()) } else { look(main).await };
     let mut signs = match signs {
         Err(error) if error.code == Code::SiteNotAllowed && url.as_ref().is_some_and(is_sign_on_host) => {
-            return Ok(Verdict { signs: [Sign::SignOnSite].into() });
+            return Ok(Verdict { signs: [Clue::SignOnSite].into() });
         }
         signs => signs?,
     };
-    signs.extend(url.filter(is_sign_in_address).map(|_| Sign::Address));
-    signs.extend(match status(page) {
-        Some(401) => Some(Sign::Unauthorized),
-        Some(403) => Some(Sign::Forbidden),
+    signs.extend(url.filter(is_sign_in_address).map(|_| Clue::Address));
+    signs.extend(match page.status() {
+        Some(401) => Some(Clue::Unauthorized),
+        Some(403) => Some(Clue::Forbidden),
         _ => None,
     });
     let mut verdict = Verdict { signs };
-    if !verdict.is_wall() && verdict.signs.contains(&Sign::Frame) && !verdict.signs.contains(&Sign::Content) {
+    if !verdict.is_wall() && verdict.signs.contains(&Clue::Frame) && !verdict.signs.contains(&Clue::Content) {
         let frames = page.frames().into_iter().filter(|frame| !frame.is_main()).take(MOST_FRAMES);
         let looks = join_all(frames.map(|frame| timeout(FRAME_PATIENCE, look(frame)))).await;
         let inner = looks.into_iter().flatten().flatten().map(|signs| Verdict { signs });
         verdict.signs.extend(inner.filter(Verdict::is_wall).flat_map(|inner| inner.signs));
     }
     Ok(verdict)
-}
-
-/// The HTTP status of the document that the page shows.
-pub fn status(page: &Page) -> Option<u16> {
-    page.read(|state| {
-        let document = &state.requests.document;
-        document.status.filter(|_| state.frames.main().is_some_and(|main| main.loader_id == document.loader_id))
-    })
 }
 
 fn is_sign_on_host(url: &Url) -> bool {

@@ -18,8 +18,8 @@ use crate::agent::{Call, Reply};
 use crate::assets::page_bundle;
 use crate::error::{Code, Result};
 use crate::page::Frame;
-use crate::text::{plural, short_url};
-use crate::tools::files::{filled, named_output, timestamped};
+use crate::text::{filled, plural, short_url};
+use crate::tools::files::{named_output, timestamped};
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 /// Late content and the shifts that it causes belong to the load, but some pages never fall quiet.

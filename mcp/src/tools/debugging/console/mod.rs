@@ -21,7 +21,7 @@ use crate::agent::{Call, Reply};
 use crate::cdp::{Event, Session};
 use crate::error::Result;
 use crate::page::{Page, Watcher};
-use crate::text::{short_url, shortened};
+use crate::text::{filled, short_url, shortened};
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 /// With this few messages, each is shown whole.
@@ -75,7 +75,7 @@ impl Tool for Console {
 impl Console {
     fn list(&self, all: &[(&Message, usize)], privacy: &Privacy, current_url: &str) -> Vec<String> {
         let level = self.level.unwrap_or(Level::Info);
-        let wanted = self.text.as_deref().map(str::trim).filter(|text| !text.is_empty()).map(str::to_lowercase);
+        let wanted = filled(&self.text).map(str::to_lowercase);
         // The search sees what the reply would show, or it could spell out a password.
         let has_text = |message: &Message| {
             wanted.as_ref().is_none_or(|wanted| privacy.text(&message.line()).to_lowercase().contains(wanted))

@@ -15,7 +15,7 @@ use crate::agent::{Call, Reply};
 use crate::cdp::Session;
 use crate::error::{Code, Result, ToolError};
 use crate::page::{Page, Watcher};
-use crate::tools::files::filled;
+use crate::text::filled;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 #[derive(Deserialize, JsonSchema)]

@@ -20,8 +20,8 @@ use super::url_pattern::UrlPattern;
 use super::{Privacy, route};
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
-use crate::text::quoted;
-use crate::tools::files::{filled, named_output, timestamped};
+use crate::text::{filled, quoted};
+use crate::tools::files::{named_output, timestamped};
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 const TYPES: &str = "fetch, xhr, document, script, stylesheet, image, font, media, websocket, eventsource, preflight, \

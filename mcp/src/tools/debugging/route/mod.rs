@@ -14,8 +14,7 @@ use super::url_pattern::UrlPattern;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
 use crate::page::Page;
-use crate::text::{plural, quoted};
-use crate::tools::files::filled;
+use crate::text::{filled, plural, quoted};
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 const MAX_RULES: usize = 100;

@@ -11,10 +11,11 @@ use tempfile::NamedTempFile;
 use url::Url;
 
 pub use self::by_click::DownloadWatcher;
-use super::{ADDON, byte_size, filled};
+use super::{ADDON, byte_size};
 use crate::action::{Action, Attempt, Click, Destination, Element, Target};
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
+use crate::text::filled;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 #[derive(Deserialize, JsonSchema)]

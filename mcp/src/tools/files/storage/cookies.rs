@@ -7,9 +7,8 @@ use url::Url;
 use super::Storage;
 use crate::error::{Code, Result};
 use crate::page::Page;
-use crate::text::{plural, quoted};
+use crate::text::{filled, plural, quoted};
 use crate::tools::debugging::MASK;
-use crate::tools::files::filled;
 
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "camelCase")]

@@ -8,10 +8,10 @@ use serde_json::json;
 use url::Url;
 
 use self::cookies::Jar;
-use super::{ADDON, filled};
+use super::ADDON;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result, ToolError};
-use crate::text::{plural, quoted};
+use crate::text::{filled, plural, quoted};
 use crate::tools::debugging::Privacy;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 

@@ -61,18 +61,18 @@ pub async fn finished(call: &Call, page: &Arc<Page>) -> Result<Option<String>> {
         };
         let document = timeout_at(call.patience(), page.until(is_shown)).await.map_err(|_| late())??;
         let leaves = || page.until(|state| (is_shown(state).as_ref() != Some(&document)).then_some(()));
+        let look = timeout_at(call.patience() + LAST_LOOK, in_document(page, call.patience()));
         let outcome = tokio::select! {
-                   biased;
-                   left = leaves() => left.map(|()| None),
-                   outcome = timeout_at(call.patience() + LAST_LOOK, in_document(page, call.patience())) => {
-        outcome.map_err(|_| unresponsive(page))?.map(Some) }
-               };
+            biased;
+            left = leaves() => left.map(|()| None),
+            outcome = look => outcome.map_err(|_| unresponsive(page))?.map(Some),
+        };
         match outcome {
             Ok(Some(unfinished)) => return Ok(unfinished),
             Err(error) if error.code == Code::SiteNotAllowed => {
-                if timeout_at(call.patience().min(Instant::now() + DETOUR), leaves()).await.is_err() {
+                let Ok(_) = timeout_at(call.patience().min(Instant::now() + DETOUR), leaves()).await else {
                     return Ok(None);
-                }
+                };
             }
             Err(error) if !error.is_document_gone() => return Err(error),
             _ => {}
