@@ -41,7 +41,6 @@ export const store = {
   pairedByCode: [] as { port: number; key: string }[],
   proxy: null as ProxySettings | null,
   lookupUrl: '',
-  reopensOptions: false,
 };
 
 /** Lasts until Chrome closes, and is never on disk. */
@@ -49,8 +48,8 @@ export const untilClose = {
   version: FORMAT,
   sites: [] as SiteRule[],
   activity: [] as Visit[],
-  /** Chrome heeds that permission only if the extension had it when it was loaded. */
-  loadedWithWebRequest: Boolean(chrome.webRequest),
+  /** Chrome heeds that permission only if the extension had it when Chrome started. */
+  startedWithWebRequest: Boolean(chrome.webRequest),
 };
 
 export async function loadStore(): Promise<void> {

@@ -1,21 +1,12 @@
 // Signs in to the proxy. That takes `webRequest`, which slows every request, so the options page asks for the
 // permission only along with credentials.
-import { readPairingFile } from '../link/pairing.ts';
-import { saveStore, store, untilClose } from '../store.ts';
+import { store, untilClose } from '../store.ts';
 
 /** The requests that were given the credentials. One that asks again was refused. */
 const signedIn = new Set<string>();
 const REMEMBERED_REQUESTS = 1000;
 
-/** The first credentials work only once the extension is loaded anew. Returns what the user must do for that. */
-export async function enableProxyLogins(): Promise<string | undefined> {
-  if (!store.proxy?.username || untilClose.loadedWithWebRequest) return undefined;
-  // Chrome would not bring the managed browser's copy back.
-  if ((await readPairingFile())?.managed) return 'Saved. Close this browser: the password applies from its next start.';
-  store.reopensOptions = true;
-  await saveStore();
-  chrome.runtime.reload();
-}
+export const loginNeedsRestart = () => Boolean(store.proxy?.username) && !untilClose.startedWithWebRequest;
 
 export function answerProxyLogins(ready: Promise<unknown>): void {
   chrome.webRequest?.onAuthRequired.addListener(
@@ -23,11 +14,6 @@ export function answerProxyLogins(ready: Promise<unknown>): void {
     { urls: ['<all_urls>'] },
     ['asyncBlocking'],
   );
-  ready.then(async () => {
-    if (!store.reopensOptions) return;
-    store.reopensOptions = false;
-    await Promise.all([saveStore(), chrome.tabs.create({ url: 'options.html#proxy-form' })]);
-  });
 }
 
 function credentialsFor({ isProxy, challenger, requestId }: chrome.webRequest.OnAuthRequiredDetails) {

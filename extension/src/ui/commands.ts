@@ -9,7 +9,7 @@ import { messageOf } from '../link/faults.ts';
 import { links } from '../link/link.ts';
 import { pairByCode, unpair } from '../link/pairing.ts';
 import { setProxy } from '../proxy/control.ts';
-import { enableProxyLogins } from '../proxy/login.ts';
+import { loginNeedsRestart } from '../proxy/login.ts';
 import { exitAddress, setLookupUrl } from '../proxy/report.ts';
 import { parseProxy } from '../proxy/settings.ts';
 import { store } from '../store.ts';
@@ -37,7 +37,8 @@ const COMMANDS: Commands = {
   },
   async setProxy(typed) {
     await setProxy(typed && parseProxy(typed, store.proxy));
-    return typed ? ((await enableProxyLogins()) ?? 'Saved.') : 'The proxy is off.';
+    if (loginNeedsRestart()) return 'Saved. Restart Chrome once: until then it asks you for the password itself.';
+    return typed ? 'Saved.' : 'The proxy is off.';
   },
   async lookUp(url) {
     await setLookupUrl(url);

@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { test } from 'node:test';
 import { onEnd, startAll } from '../support/index.mjs';
-import { openOptions, usePage } from './person.mjs';
+import { openOptions } from './person.mjs';
 
 const args = ['--tools', 'all', '--allow-domain', '*.test'];
 const { agent, site, chrome } = await startAll({ args, chrome: { debug: 'pipe' } });
@@ -42,12 +42,11 @@ test('what is no proxy is refused with the cause', async () => {
   await options.sees('without the proxy');
 });
 
-test('a wrong password loads nothing', async () => {
-  await options.fill('Proxy address', ` HTTP://ann:wrong@${address}/ `);
-  await options.key('Enter');
-  // The first password restarts the extension, which then brings the page back.
-  options = await usePage(chrome, (target) => target.url.endsWith('options.html#proxy-form'));
-  await options.sees('through 127.0.0.1');
+test('it lasts across a restart, and a wrong password loads nothing', async () => {
+  await useProxy({ 'Proxy address': ` HTTP://ann:wrong@${address}/ ` }, 'Restart Chrome once');
+  await chrome.restart();
+  await agent.call('ensure_extension_connected');
+  options = await openOptions(chrome);
   assert.doesNotMatch(JSON.stringify(await agent.result('goto', { url })), /By proxy|Direct/);
   assert.equal(await options.evaluate('address.value'), `http://${address}`);
   await options.fill('Lookup URL', 'http://lookup.test/');
@@ -66,10 +65,7 @@ test('pages go through it, and agents see its address and the exit but no creden
   assert.equal(webRtc.value, 'disable_non_proxied_udp');
 });
 
-test('it lasts across a restart, and while it is down nothing goes direct', async () => {
-  await chrome.restart();
-  await agent.call('ensure_extension_connected');
-  assert.match(await agent.call('goto', { url }), /By proxy/);
+test('while it is down nothing goes direct', async () => {
   await stopProxy();
   assert.match(await agent.refused('goto', { url }, 'NAVIGATION_FAILED'), /PROXY/i);
   assert.match((await agent.json('profile', { action: 'proxy' })).why, /may be down/);
@@ -78,7 +74,6 @@ test('it lasts across a restart, and while it is down nothing goes direct', asyn
 
 test('agents are held back while Chrome does not apply it', async () => {
   await chrome.inWorker('chrome.proxy.settings.clear({})');
-  options = await openOptions(chrome);
   await options.sees('Agents are held back');
   assert.match(await agent.refused('goto', { url }, 'NOT_PERMITTED'), /not in force/);
   assert.equal(directHits(), 0);
