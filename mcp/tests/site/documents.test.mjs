@@ -91,6 +91,9 @@ test('a "Saved" from before the edit closes nothing', async () => {
   assert.match(await refused('TIMEOUT', 'wait_for_save', {}, { timeoutMs: 300 }), /says "Not saved"/);
   await ask('sign.textContent = "Gespeichert"; return 0');
   await act('wait_for_save', { savedText: 'gespeichert' });
+  await ask('onbeforeunload = () => "Sure?"; return 0');
+  await refused('NOT_ACTIONABLE', 'close', { savedText: 'gespeichert' });
+  await ask('onbeforeunload = null; return 0');
 });
 
 test('files obey the upload and output rules', async () => {
@@ -135,6 +138,39 @@ test('what an editor drops is named', async () => {
   assert.match(await act('set', { html: '<p>b</p><hr><p>c</p>' }), /did not keep: 1 rule/);
 });
 
+const AWKWARD = `Not \\*bold\\*, \\<b>, a\\_b and \`a*b\`; **one *two* three**\\
+next line
+
+> Quoted
+
+\`\`\`
+if (a < b) {
+  c();
+}
+\`\`\`
+
+---
+
+3. Third
+4. Fourth
+
+| A | B |
+| - | - |
+| c \\| d | |
+`;
+
+test('Markdown that is exported and imported again gives the same document', async () => {
+  await openEditor('ProseMirror');
+  await load('<p>a</p>');
+  await act('import_markdown', { markdown: AWKWARD });
+  const imported = await model();
+  assert(imported.includes('pre: if (a < b) {\n  c();\n}\n') && imported.includes('td: c | d'), imported.join('\n'));
+  const [, path] = /^Wrote (.*)\.$/.exec(await act('export_markdown', { path: 'awkward.md' }));
+  assert.match(readFileSync(path, 'utf8'), /> Quoted[\s\S]*\n- - -\n\n3\. Third/);
+  await act('import_markdown', { path });
+  assert.deepEqual(await model(), imported);
+});
+
 for (const name of EDITORS) {
   test(`random edits leave ${name}'s model as they leave a string`, async () => {
     let seed = 7;
@@ -148,7 +184,7 @@ for (const name of EDITORS) {
     for (let step = 0; step < 25; step++) {
       const start = random(text.length + 1);
       const end = Math.min(text.length, start + random(7));
-      const put = ['', 'x', ' two words ', '\n', 'é\n日本', '<&>', '  '][random(7)];
+      const put = ['', 'x', ' two words ', '\n', 'é\n日本', '<&>', '  ', 'a  b \n c'][random(8)];
       await act('replace_range', { start, end, text: put, expectedText: text.slice(start, end) });
       text = text.slice(0, start) + put + text.slice(end);
       assert.equal((await model()).map((line) => line.replace(/^p: |<\/?b>/g, '')).join('\n'), text);

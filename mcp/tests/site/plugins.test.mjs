@@ -82,6 +82,13 @@ test('broken plugins are reported and harm nothing else', async () => {
   assert.match(await agent.call('click', { snapshotRef: ref }), /Clicked button "Press"/);
 });
 
+test('goto revives a page that a plugin has hung', async () => {
+  install('spins', { spin: {} }, 'actions.spin = () => { for (;;); }');
+  await open();
+  assert.match(await agent.refused('site', { action: 'spin', timeoutMs: 300 }, 'TIMEOUT'), /goto revives/);
+  assert.match(await open(), /Press/);
+});
+
 test('an action can end on another page, and says so if it is cut short by one', async () => {
   const script = `actions.go = (_, page) => page.endWith(['click', { element: page.element }], ['snapshot']);
     actions.cut = async (_, page) => { await page.click({ element: page.element }); return 'never'; }`;

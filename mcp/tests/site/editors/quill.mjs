@@ -18,7 +18,9 @@ expose({
   lines() {
     const lines = [];
     quill.getContents().eachLine(({ ops }, format) => {
-      const kind = format.header ? `h${format.header}` : (KINDS[Object.keys(format)[0]] ?? 'p');
+      const kind = format.header
+        ? `h${format.header}`
+        : (KINDS[Object.keys(KINDS).find((name) => format[name])] ?? 'p');
       const runs = ops.map(({ insert, attributes }) => ({
         ...attributes,
         text: insert,

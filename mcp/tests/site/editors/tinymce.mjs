@@ -20,7 +20,8 @@ function runsOf(node) {
 
 function lineOf(block) {
   const outer = block.closest('td, th') ? 'td' : block.closest('li') ? 'li' : block.closest('blockquote') && 'quote';
-  return { kind: outer || block.localName, runs: block.innerHTML === '&nbsp;' ? [] : runsOf(block) };
+  // It pads an empty block with a no-break space.
+  return { kind: outer || block.localName, runs: block.textContent === '\u00a0' ? [] : runsOf(block) };
 }
 
 const options = { selector: '#editor', license_key: 'gpl', base_url: '/tinymce', plugins: 'table lists link' };

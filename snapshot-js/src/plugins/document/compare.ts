@@ -1,6 +1,6 @@
 // Compares a document before and after an edit.
 
-import { addressOf, type Content, type Run, type Span, stretches } from './content.ts';
+import { addressOf, type Content, type Line, type Run, type Span, stretches } from './content.ts';
 import { tagOf } from './html.ts';
 
 export const quote = (text: string, longest = 80): string =>
@@ -14,11 +14,10 @@ export const looksIn = (content: Content, span: Span, look = lookOf): string =>
     .map(({ key, end }) => `${key} ${end - span.start}`)
     .join();
 
-/** The kinds of the blocks in a span, but for the one that the edit touched. */
-function blocksIn(content: Content, span: Span, touched: 'first' | 'last'): string {
-  const lines = content.linesIn(span).slice(...(touched === 'first' ? [1] : [0, -1]));
-  return lines.map(({ block }) => (block === content.root ? 'p' : tagOf(block) || 'p')).join();
-}
+const kindsOf = (lines: Line[]): string => lines.map(({ block }) => tagOf(block) || 'p').join();
+
+/** A line that the edit starts at the very start of may be another paragraph afterwards. */
+const linesBegun = (content: Content, head: Span) => content.linesIn(head).filter(({ start }) => start < head.end);
 
 export function firstDifference(wanted: string, got: string): string {
   let at = 0;
@@ -42,8 +41,11 @@ export function whatReplaced(span: Span, before: Content, after: Content): Span 
   if (looksIn(before, head) !== looksIn(after, head) || looksIn(before, tail) !== looksIn(after, newTail)) {
     return 'formats or links changed outside it';
   }
+  const [line, newLine] = [before.lineAt(tail.start), after.lineAt(newTail.start)];
+  const isLineWhole = line.start === tail.start && newLine.start === newTail.start && line.runs.length > 0;
+  const touched = isLineWhole ? 0 : 1;
   const isShapeKept =
-    blocksIn(before, head, 'last') === blocksIn(after, head, 'last') &&
-    blocksIn(before, tail, 'first') === blocksIn(after, newTail, 'first');
-  return isShapeKept ? { start: span.start, end: newTail.start } : 'another paragraph changed its kind';
+    kindsOf(linesBegun(before, head)) === kindsOf(linesBegun(after, head)) &&
+    kindsOf(before.linesIn(tail).slice(touched)) === kindsOf(after.linesIn(newTail).slice(touched));
+  return isShapeKept ? { start: span.start, end: newTail.start } : 'a paragraph outside it changed its kind';
 }

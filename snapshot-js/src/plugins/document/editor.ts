@@ -5,6 +5,7 @@ import type { FailureCode, Page } from '../page.ts';
 import { whatReplaced } from './compare.ts';
 import { Content, type Point, type Span } from './content.ts';
 import { isEditable, isPartlyRendered, type Kind, kindOf } from './editors.ts';
+import { respelled } from './html.ts';
 import { noteEdit } from './saving.ts';
 
 const SELECTION_PATIENCE_MS = 1500;
@@ -105,10 +106,11 @@ export class Editor {
     if (hasChanged() && new Content(this.root).text !== text) this.unverified('The text changed again after the edit.');
   }
 
-  async paste(data: { text: string; html?: string }): Promise<void> {
+  async paste(text: string, html?: string): Promise<void> {
+    const { marker = '', tags } = this.kind;
     // A page that leaves pasting to the browser keeps no model of its own to fall behind.
-    if (!(await this.page.paste(this.root, data))) {
-      document.execCommand(data.html ? 'insertHTML' : 'insertText', false, data.html ?? data.text);
+    if (!(await this.page.paste(this.root, { text, html: html && marker + respelled(html, tags) }))) {
+      document.execCommand(html ? 'insertHTML' : 'insertText', false, html ?? text);
     }
     await nextTask();
   }

@@ -9,17 +9,49 @@ export interface Kind {
   wantsKey: boolean;
   /** It makes paragraphs of typed line breaks, and not of pasted ones. */
   typesLines: boolean;
+  /** It keeps a paragraph's kind on the break that ends it, so that deleting or pasting a break needs care. */
+  kindIsOnBreak: boolean;
   /** The tags that it needs in place of those that it does not know. */
   tags: Record<string, string>;
+  /** Spells HTML so that its blocks go in ahead of the paragraph at the caret, and do not melt into it. */
+  asBlocks?: (html: string) => string;
+  /** Goes before pasted HTML, which would else be taken for plain text if it has only paragraphs. */
+  marker?: string;
 }
 
-const USUAL = { followsDom: true, wantsKey: false, typesLines: false, tags: { del: 's', strike: 's' } };
+const USUAL = {
+  followsDom: true,
+  wantsKey: false,
+  typesLines: false,
+  kindIsOnBreak: false,
+  tags: { del: 's', strike: 's' },
+};
 
 const KINDS: Kind[] = [
-  { ...USUAL, name: 'ProseMirror', selector: '.ProseMirror' },
-  { ...USUAL, name: 'Quill', selector: '.ql-editor', tags: { ...USUAL.tags, th: 'td' } },
+  {
+    ...USUAL,
+    name: 'ProseMirror',
+    selector: '.ProseMirror',
+    asBlocks: (html) => html.replace(/^\s*<\w+/, '$& data-pm-slice="0 0 []"'),
+  },
+  {
+    ...USUAL,
+    name: 'Quill',
+    selector: '.ql-editor',
+    kindIsOnBreak: true,
+    asBlocks: (html) => `${html}<p><br></p>`,
+    tags: { ...USUAL.tags, th: 'td' },
+  },
   { ...USUAL, name: 'Lexical', selector: '[data-lexical-editor]', followsDom: false },
-  { ...USUAL, name: 'TinyMCE', selector: '.mce-content-body', wantsKey: true, typesLines: true },
+  {
+    ...USUAL,
+    name: 'TinyMCE',
+    selector: '.mce-content-body',
+    wantsKey: true,
+    typesLines: true,
+    asBlocks: (html) => html,
+    marker: '<!-- x-tinymce/html -->',
+  },
 ];
 
 const OTHER: Kind = { ...USUAL, name: 'contenteditable', selector: '*', followsDom: false };

@@ -45,7 +45,7 @@ async function toggle(editor: Editor, span: Span, style: Style, judge: Judge): P
   if (await editor.editSomehow(span, keys ? [() => editor.page.keys(keys), fromMenu] : [fromMenu], judge)) return;
   editor.fail(
     'NOT_ACTIONABLE',
-    `The editor ignores ${style} here. Use its toolbar, if that has it; the text is selected.`,
+    `The editor shows no change of ${style} here. Use its toolbar, if that has it; the text is selected.`,
   );
 }
 
@@ -94,7 +94,7 @@ async function relink(editor: Editor, span: Span, href: string): Promise<void> {
   const isRight = (run: Run) => resolved(addressOf(run.link)) === resolved(href);
   const judge = restyled(content, span, isRight, (run) => String(run.marks));
   const byCommand = () => command(editor, href ? 'createLink' : 'unlink', href);
-  const byPaste = () => editor.paste({ html: relinked(content, span, href), text: content.slice(span) });
+  const byPaste = () => editor.paste(content.slice(span), relinked(content, span, href));
   if (await editor.editSomehow(span, editor.kind.followsDom ? [byCommand, byPaste] : [byPaste], judge)) return;
   editor.fail('NOT_ACTIONABLE', 'The editor ignores this change of link. Use its toolbar; the text is selected.');
 }

@@ -145,9 +145,13 @@ export const hasBlocks = (html: string): boolean => BLOCK_TAG.test(html.replaceA
 export const respelled = (html: string, tags: Record<string, string>): string =>
   html.replace(/(<\/?)(\w+)((?:"[^"]*"|[^">])*>)/g, (_, open, tag: string, rest) => open + (tags[tag] ?? tag) + rest);
 
+export const paragraphs = (text: string): string =>
+  text.replace(/([^\n]+)\n?|\n/g, (_, line) => `<p>${line ? escaped(line) : '<br>'}</p>`);
+
 /** The text of HTML that a serialiser wrote. A page may forbid parsing it. */
 export const textOf = (html: string): string =>
   html
+    .replace(/(<pre\b.*?<\/pre>)|\n/gs, (_, code) => code ?? ' ')
     .replace(/<(?:"[^"]*"|[^">])*>/g, (tag) => (BLOCK_TAG.test(tag) ? '\n' : ''))
     .replace(/&(#\d+|\w+);/g, (all, name: string) =>
       name.startsWith('#') ? String.fromCharCode(Number(name.slice(1))) : (ENTITIES[name] ?? all),

@@ -82,7 +82,20 @@ export async function waitForSave(sign: Sign, page: Page): Promise<string> {
   return page.fail('TIMEOUT', `The document is ${look().words}. It stays open. ${remedy}`);
 }
 
+/** Closing a tab skips the page's question of whether to leave, so it is put here. */
+function objectsToLeaving(page: Document): boolean {
+  const event = page.createEvent('BeforeUnloadEvent');
+  event.initEvent('beforeunload', false, true);
+  return !page.defaultView?.dispatchEvent(event) || event.returnValue !== '';
+}
+
 export async function close(sign: Sign, page: Page) {
   await waitForSave(sign, page);
+  if (surroundings().some(objectsToLeaving)) {
+    page.fail(
+      'NOT_ACTIONABLE',
+      'The page shows "saved" but warns against leaving, so it stays open. Try again, or use page_close.',
+    );
+  }
   return page.endWith(['page_close']);
 }

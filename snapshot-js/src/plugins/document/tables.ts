@@ -3,9 +3,9 @@
 import { quote } from './compare.ts';
 import type { Content, Span } from './content.ts';
 import type { Editor } from './editor.ts';
+import { putText } from './edits.ts';
 import { plural } from './html.ts';
 import { atOffsets } from './search.ts';
-import { putText } from './writing.ts';
 
 /** Each table as its rows of cells. */
 export function tablesIn(content: Content): Span[][][] {

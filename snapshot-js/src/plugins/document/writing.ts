@@ -1,9 +1,10 @@
 // The actions that change a document's text.
 
-import { firstDifference, lookOf, quote } from './compare.ts';
-import { type Content, OBJECT, plain, type Span } from './content.ts';
-import type { Editor, Judge } from './editor.ts';
-import { escaped, hasBlocks, losses, plural, respelled, tagOf, textOf, toHtml } from './html.ts';
+import { firstDifference, quote } from './compare.ts';
+import { plain } from './content.ts';
+import type { Editor } from './editor.ts';
+import { insertHtml, putText, replaceAllWith, requireEditable, wordLines } from './edits.ts';
+import { paragraphs, plural, textOf } from './html.ts';
 import {
   ambiguous,
   atOffsets,
@@ -17,99 +18,8 @@ import {
 
 const MOST_REPLACEMENTS = 1000;
 
-const cellOf = (content: Content, offset: number) => content.lineAt(offset).block.closest('td, th');
-
-function requireEditable(editor: Editor, span: Span): void {
-  const { content } = editor;
-  if (cellOf(content, span.start) !== cellOf(content, span.end)) {
-    editor.fail(
-      'BAD_ARGUMENT',
-      `${span.start}-${span.end} crosses the edge of a table cell. Edit each cell by itself.`,
-    );
-  }
-  for (const edge of [span.start, span.end]) {
-    const [left, right] = content.runsIn({ start: Math.max(0, edge - 1), end: edge + 1 });
-    const island = left?.island;
-    if (island && (right ? right.island === island : left.end - left.start === 2)) {
-      editor.fail('NOT_ACTIONABLE', `${quote(island.textContent)} cannot be edited in part. Replace the whole of it.`);
-    }
-  }
-}
-
-/** Never by Enter, which sends the message where an editor is a chat box. */
-async function enter(editor: Editor, text: string): Promise<void> {
-  if (text === '') return editor.page.keys('Backspace');
-  if (!text.includes('\n') || editor.kind.typesLines) return editor.page.insertText(text);
-  // Some editors fold the blank lines of one paste.
-  for (const piece of text.split(/(?<=\n)(?=\n)/)) await editor.paste({ text: piece });
-}
-
-/** A plain deletion of whole lines would give the next paragraph the kind of the first. */
-async function deleteLines(editor: Editor, { start, end }: Span): Promise<void> {
-  const { content } = editor;
-  const shifted = { start: start - 1, end: end - 1 };
-  const kindAt = ({ lineAt }: Content, offset: number) => tagOf(lineAt(offset).block);
-  const judge: Judge = (after, made) => {
-    if (made.start < made.end) return firstDifference('', after.slice(made));
-    return kindAt(after, start) === kindAt(content, end) ? undefined : 'the next paragraph changed its kind';
-  };
-  const press = (key: string) => () => editor.page.keys(key);
-  if (start > 0 && [shifted.start, shifted.end].every((at) => cellOf(content, at) === cellOf(content, start))) {
-    await editor.edit(shifted, press('Backspace'), judge);
-  } else if (editor.kind.followsDom) {
-    await editor.edit({ start, end }, press('Backspace'), judge);
-  } else {
-    await putText(editor, { start, end: end - 1 }, '');
-    await editor.edit({ start, end: start + 1 }, press('Delete'), judge, { start, end: start });
-  }
-}
-
-/** Returns whether the new text looks like the text that it replaced. */
-export async function putText(editor: Editor, span: Span, typed: string): Promise<boolean> {
-  const [{ content }, text] = [editor, withPlainBreaks(typed)];
-  if (content.slice(span) === text) return true;
-  requireEditable(editor, span);
-  if (text === '' && [span.start, span.end].every((edge) => content.lineAt(edge).start === edge)) {
-    await deleteLines(editor, span);
-    return true;
-  }
-  const looks = new Set(content.runsIn(span).map(lookOf));
-  const made = await editor.edit(
-    span,
-    () => enter(editor, text),
-    (after, made) => (after.slice(made) === plain(text) ? undefined : firstDifference(text, after.slice(made))),
-  );
-  return looks.size === 0 || editor.content.runsIn(made).every((run) => looks.size === 1 && looks.has(lookOf(run)));
-}
-
-const words = (text: string) => text.replaceAll(OBJECT, '').replace(/\s+/g, ' ').trim();
-
-/** Quill keeps the line that was pasted into, after a last block that is no paragraph. */
-async function dropEmptyLine(editor: Editor, { start, end }: Span): Promise<void> {
-  const { content } = editor;
-  const isSpare = end > start && content.lineAt(end).runs.length === 0 && content.lineAt(end - 1).runs.length > 0;
-  if (isSpare && editor.kind.name === 'Quill') await putText(editor, { start: end - 1, end }, '');
-}
-
-/** Returns what the editor did not keep, as a sentence. */
-async function putHtml(editor: Editor, span: Span, html: string, first?: () => Promise<void>): Promise<string> {
-  const wanted = words(textOf(html));
-  const before = toHtml(editor.content, editor.content.whole);
-  const input = async () => {
-    await first?.();
-    await editor.paste({ html: respelled(html, editor.kind.tags), text: wanted });
-  };
-  const made = await editor.edit(span, input, (after, made) => {
-    if (words(after.slice(made)) !== wanted) return firstDifference(wanted, words(after.slice(made)));
-    return wanted || toHtml(after, after.whole) !== before ? undefined : 'nothing was added';
-  });
-  const lost = losses(html, toHtml(editor.content, made));
-  if (/<\/(h[1-6]|[ou]l|blockquote|pre)>\s*$/.test(html)) await dropEmptyLine(editor, made);
-  return lost.length > 0 ? ` All the text is there, but this editor did not keep: ${lost.join(', ')}.` : '';
-}
-
 function requireContent(editor: Editor, html: string): string {
-  if (words(textOf(html)) || /<(img|hr|table)\b/.test(html)) return html;
+  if (wordLines(textOf(html)).length > 0 || /<(img|hr|table)\b/.test(html)) return html;
   return editor.fail('BAD_ARGUMENT', 'There is no content to put in. To empty the document, use set with empty text.');
 }
 
@@ -168,42 +78,30 @@ function insertionPoint(editor: Editor, { at, before, after, occurrence }: Inser
 
 export async function insert(editor: Editor, args: Inserting) {
   if (!args.text === !args.html) editor.fail('BAD_ARGUMENT', 'Give either text or html.');
-  let at = insertionPoint(editor, args);
+  const at = insertionPoint(editor, args);
   let note = '';
   if (args.text) await putText(editor, { start: at, end: at }, args.text);
-  else {
-    const html = requireContent(editor, await editor.page.sanitize(args.html as string));
-    const line = editor.content.lineAt(at);
-    // Blocks get a paragraph of their own, or the first would melt into the one that is there.
-    if (hasBlocks(html) && line.start < line.end) {
-      editor.progress('A paragraph break may have been added.');
-      if (at > line.start) await putText(editor, { start: at, end: at++ }, '\n');
-      if (editor.content.lineAt(at).end > at) await putText(editor, { start: at, end: at }, '\n');
-    }
-    note = await putHtml(editor, { start: at, end: at }, html);
-  }
+  else note = await insertHtml(editor, at, requireContent(editor, await editor.page.sanitize(args.html as string)));
   return `Inserted at ${at}. ${length(editor)}${note}`;
 }
 
-async function replaceAllWith(editor: Editor, html: string): Promise<string> {
-  // A selection of all the text can leave out an image or a table's frame, and the editor's own shortcut does not.
-  const selectAll = () => editor.page.keys('Mod+a');
-  const note = await putHtml(editor, editor.content.whole, html, selectAll);
+async function setHtml(editor: Editor, html: string): Promise<string> {
+  const note = await replaceAllWith(editor, requireContent(editor, html));
   return `Replaced everything. ${length(editor)}${note}`;
 }
 
 export async function set(editor: Editor, { text, html }: { text?: string; html?: string }) {
   if (html ? text : text === undefined) editor.fail('BAD_ARGUMENT', 'Give either text or html.');
   editor.requireWhole();
-  if (html) return replaceAllWith(editor, requireContent(editor, await editor.page.sanitize(html)));
+  if (html) return setHtml(editor, await editor.page.sanitize(html));
   const wanted = withPlainBreaks(text ?? '');
   if (wanted.trim()) {
     // As HTML, to be rid of the old paragraphs' kinds. That can fold spaces and blank lines, which text then mends.
-    await replaceAllWith(
-      editor,
-      wanted.replace(/(.+)\n?|\n/g, (_, line) => `<p>${line ? escaped(line) : '<br>'}</p>`),
-    );
-    if (editor.content.text !== plain(wanted)) await putText(editor, editor.content.whole, wanted);
+    await replaceAllWith(editor, paragraphs(wanted));
+    if (editor.content.text !== plain(wanted)) {
+      await putText(editor, editor.content.whole, '');
+      await putText(editor, editor.content.whole, wanted);
+    }
     return `Replaced everything. ${length(editor)}`;
   }
   await editor.edit(
@@ -216,5 +114,5 @@ export async function set(editor: Editor, { text, html }: { text?: string; html?
 
 export async function importMarkdown(editor: Editor, source: { path?: string; markdown?: string }) {
   editor.requireWhole();
-  return replaceAllWith(editor, requireContent(editor, await editor.page.readMarkdown(source)));
+  return setHtml(editor, await editor.page.readMarkdown(source));
 }
