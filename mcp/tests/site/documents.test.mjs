@@ -22,6 +22,10 @@ test('a bare contenteditable is announced and edited', async () => {
   await refused('NOT_FOUND', 'add_comment', { find: 'Open', text: 'Why?' });
 });
 
+test('fetch mentions the actions too', async () => {
+  assert.match(await agent.call('fetch', { url: site.page(editor('<p>Notes</p>')) }), /^Site actions: document\./m);
+});
+
 test('one of several editors must be named, wherever it lies', async () => {
   const framed = site.crossSite(site.page(editor('Second', 'oninput="hit(this.textContent)"')));
   await open(`<div id=host></div><iframe src="${framed}"></iframe>
@@ -187,7 +191,9 @@ for (const name of EDITORS) {
       const put = ['', 'x', ' two words ', '\n', 'é\n日本', '<&>', '  ', 'a  b \n c'][random(8)];
       await act('replace_range', { start, end, text: put, expectedText: text.slice(start, end) });
       text = text.slice(0, start) + put + text.slice(end);
-      assert.equal((await model()).map((line) => line.replace(/^p: |<\/?b>/g, '')).join('\n'), text);
+      // TinyMCE saves a line of one space as it saves an empty one.
+      const wanted = name === 'TinyMCE' ? text.replace(/^ $/gm, '') : text;
+      assert.equal((await model()).map((line) => line.replace(/^p: |<\/?b>/g, '')).join('\n'), wanted);
     }
   });
 }

@@ -169,6 +169,31 @@ for (const name of EDITORS) {
       });
     }
 
+    test('set: a document that is only a table', async () => {
+      await load('<table><tbody><tr><td>A</td><td>B</td></tr></tbody></table>');
+      if (/Quill|Lexical/.test(name)) await refused('NOT_ACTIONABLE', 'set', { html: '<p>C</p>' });
+      else await act('set', { html: '<p>C</p>' });
+      const wanted = /Quill|Lexical/.test(name) ? ['td: A', 'td: B'] : ['p: C'];
+      assert.deepEqual(
+        (await model()).filter((line) => line !== 'p: '),
+        wanted,
+      );
+    });
+
+    test('set: nothing is left of the old kinds and formats', async () => {
+      for (const old of [
+        '<ul><li>A</li><li>B</li></ul>',
+        '<h1><em>A</em></h1>',
+        '<blockquote>A</blockquote><h2>B</h2>',
+      ]) {
+        for (const text of ['C', 'C\nD']) {
+          await load(old);
+          await act('set', { text });
+          assert.deepEqual([old, ...(await model())], [old, ...text.split('\n').map((line) => `p: ${line}`)]);
+        }
+      }
+    });
+
     test('an ambiguous match changes nothing', async () => {
       assert.match(await refused('AMBIGUOUS', 'replace', { find: 'red', text: 'x' }), /2\. 25-28/);
       await refused('AMBIGUOUS', 'replace', { find: 'red', text: 'x', all: true, expectedMatchCount: 3 });

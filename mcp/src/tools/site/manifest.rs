@@ -140,15 +140,15 @@ impl ActionSpec {
         Ok(Self { name, description, effect, schema })
     }
 
-    /// Checks and types the arguments as a tool's are, and fills in the defaults.
-    pub fn conform(&self, given: Map<String, Value>) -> Result<Map<String, Value>, String> {
-        let mut conformed = arguments::conform(given, &self.schema)?;
+    /// Fills in the defaults, then checks and types the arguments as a tool's are.
+    pub fn conform(&self, mut given: Map<String, Value>) -> Result<Map<String, Value>, String> {
+        given.retain(|_, value| !value.is_null());
         for (name, property) in self.schema["properties"].as_object().into_iter().flatten() {
             if let Some(default) = property.get("default") {
-                conformed.entry(name).or_insert_with(|| default.clone());
+                given.entry(name).or_insert_with(|| default.clone());
             }
         }
-        Ok(conformed)
+        arguments::conform(given, &self.schema)
     }
 }
 

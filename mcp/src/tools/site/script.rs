@@ -18,6 +18,7 @@ use crate::cdp::{Evaluation, ExceptionDetails, RemoteObject};
 use crate::error::{Code, Result, ToolError};
 use crate::page::Frame;
 use crate::text::shortened;
+use crate::tools::Effect;
 
 /// Lets a script that waits until the deadline give its own, better error.
 const GRACE: Duration = Duration::from_millis(700);
@@ -114,6 +115,7 @@ pub async fn run(call: &Call, offer: &Offer, action: &ActionSpec, args: Map<Stri
     call.agent.options.permit(&name, action.effect)?;
     let args = action.conform(args).map_err(|problem| Code::BadArgument.error(format!("{name}: {problem}.")))?;
     let place = offer.place(args.get("nth").filter(|_| plugin.manifest.each).and_then(Value::as_u64))?;
+    place.frame.page.update(|state| state.is_worked_in |= action.effect != Effect::Reads);
     // The tools that a script uses extend the call's clock, so the action as a whole needs one of its own.
     let deadline = call.patience();
     let script = Script::open(&place.frame, plugin).await?;
@@ -153,7 +155,7 @@ impl Run<'_> {
         start["version"] = hasher.finish().to_string().into();
         call.waiting_for(self.server.name);
         // A script can change the page without asking us, so it is never run twice.
-        if self.server.effect > crate::tools::Effect::Reads {
+        if self.server.effect > Effect::Reads {
             call.commit();
         }
         let mut step = script.step("start", start.clone()).await?;

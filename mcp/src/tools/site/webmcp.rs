@@ -75,6 +75,7 @@ pub async fn run(call: &Call, tool: &PageTool, args: &Map<String, Value>) -> Res
     if let Some(missing) = required.find(|required| !args.contains_key(*required)) {
         return Err(Code::BadArgument.error(format!("{name} requires {} in args.", quoted(missing, 80))));
     }
+    frame.page.update(|state| state.is_worked_in = true);
     let action = Action::new(call)?;
     let input = async {
         action.prepare(frame).await?;

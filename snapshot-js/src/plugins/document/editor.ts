@@ -36,7 +36,8 @@ export class Editor {
   private hasEdited = false;
 
   constructor(readonly page: Page) {
-    const missing = 'No editor is rendered here. If the document is open for viewing, switch it to editing.';
+    const missing =
+      'No editor is rendered here. If the document is open for viewing, switch it to editing; if it is in a frame, that site must be allowed too.';
     this.root = (page.element as HTMLElement | null) ?? page.fail('NOT_FOUND', missing);
     this.kind = kindOf(this.root);
     this.content = new Content(this.root);

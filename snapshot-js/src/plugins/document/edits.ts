@@ -1,7 +1,7 @@
 // The edits that all actions on text are made of, each with the keys and pastes that keep the rest as it was.
 
 import { firstDifference, lookOf, quote } from './compare.ts';
-import { Content, OBJECT, plain, type Span } from './content.ts';
+import { Content, type Line, OBJECT, plain, type Span } from './content.ts';
 import type { Editor, Judge } from './editor.ts';
 import { hasBlocks, losses, paragraphs, tagOf, textOf, toHtml } from './html.ts';
 import { withPlainBreaks } from './search.ts';
@@ -114,8 +114,8 @@ export const wordLines = (text: string): string[] =>
     .split('\n')
     .flatMap((line) => line.replace(/\s+/g, ' ').trim() || []);
 
-/** Pastes sanitised HTML as `input` does. Returns what the editor did not keep, as a sentence. */
-async function putHtml(editor: Editor, span: Span, html: string, input: (text: string) => Promise<void>) {
+/** Pastes sanitised HTML as `input` does, with the caret at `from`. Returns what the editor did not keep, as a sentence. */
+async function putHtml(editor: Editor, span: Span, html: string, from: Span, input: (text: string) => Promise<void>) {
   const wanted = wordLines(textOf(html));
   const { content: before } = editor;
   const judge: Judge = (after, made) => {
@@ -128,10 +128,10 @@ async function putHtml(editor: Editor, span: Span, html: string, input: (text: s
       ? undefined
       : 'nothing was added';
   };
-  const made = await editor.edit(span, () => input(wanted.join('\n')), judge);
-  // Where the kind is on the break, the line that was pasted into is left over after a last block that is no paragraph.
+  const made = await editor.edit(span, () => input(wanted.join('\n')), judge, from);
+  // Where the kind is on the break, the line that was pasted into is left over.
   const isLineSpare = made.end > made.start && editor.content.lineAt(made.end).runs.length === 0;
-  if (editor.kind.kindIsOnBreak && isLineSpare && /<\/(h[1-6]|[ou]l|blockquote|pre)>\s*$/.test(html)) {
+  if (editor.kind.kindIsOnBreak && isLineSpare && hasBlocks(html) && !/(<\/table>|<hr>)\s*$/.test(html)) {
     await putText(editor, { start: made.end - 1, end: made.end-- }, '');
   }
   // A paste of several blocks at the start of a paragraph can split off an empty one.
@@ -145,22 +145,43 @@ async function putHtml(editor: Editor, span: Span, html: string, input: (text: s
 }
 
 export async function insertHtml(editor: Editor, offset: number, html: string): Promise<string> {
-  const { asBlocks } = editor.kind;
+  const { asBlocks, kindIsOnBreak } = editor.kind;
   let [at, pasted] = [offset, html];
   // Blocks need a line of their own, or the first would melt into the paragraph that is there.
   if (hasBlocks(html)) {
     editor.progress('A paragraph break may have been added.');
     if (!startsLine(editor.content, at)) await putText(editor, caret(at++), '\n');
     const isLineTaken = editor.content.lineAt(at).runs.length > 0;
-    if (isLineTaken && asBlocks) pasted = asBlocks(html);
+    if ((isLineTaken || kindIsOnBreak) && asBlocks) pasted = asBlocks(html);
     else if (isLineTaken) await putText(editor, caret(at), '\n');
   }
-  return putHtml(editor, caret(at), html, (text) => editor.paste(text, pasted));
+  return putHtml(editor, caret(at), html, caret(at), (text) => editor.paste(text, pasted));
 }
 
-export const replaceAllWith = (editor: Editor, html: string): Promise<string> =>
-  putHtml(editor, editor.content.whole, html, async (text) => {
-    // A selection of all the text can leave out an image or a table's frame, and the editor's own shortcut does not.
+/** Where the editor's own shortcut selects everything. Our own selection could leave out an image or a table's frame. */
+function outsideTables(editor: Editor): Span {
+  const { content, kind } = editor;
+  const isPlain = ({ block, runs }: Line) => !block.closest('td, th, hr') && !runs[0]?.island;
+  const line = content.lines.find(isPlain);
+  const isStuck = kind.kindIsOnBreak ? cellOf(content, content.text.length) : !line && !kind.followsDom;
+  if (isStuck)
+    editor.fail('NOT_ACTIONABLE', 'This editor cannot replace a last table. Add a paragraph after it first.');
+  return caret(line?.start ?? 0);
+}
+
+export function replaceAllWith(editor: Editor, html: string): Promise<string> {
+  const { asBlocks, kindIsOnBreak } = editor.kind;
+  return putHtml(editor, editor.content.whole, html, outsideTables(editor), async (text) => {
     await editor.page.keys('Mod+a');
-    await editor.paste(text, html);
+    // Pasted text would melt into a first block that is a list, a heading or a quote. Backspace undoes an empty one.
+    const startsPlainly = () => /^<p>/.test(toHtml(new Content(editor.root), caret(0)));
+    for (let level = 0; level < DEEPEST_LIST && !kindIsOnBreak && !startsPlainly(); level++) {
+      await editor.page.keys('Backspace');
+    }
+    await editor.paste(text, kindIsOnBreak && asBlocks && hasBlocks(html) ? asBlocks(html) : html);
   });
+}
+
+export async function empty(editor: Editor): Promise<void> {
+  await editor.edit(editor.content.whole, () => editor.page.keys('Mod+a Backspace'), holds(''), outsideTables(editor));
+}

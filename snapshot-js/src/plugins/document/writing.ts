@@ -1,9 +1,9 @@
 // The actions that change a document's text.
 
-import { firstDifference, quote } from './compare.ts';
+import { quote } from './compare.ts';
 import { plain } from './content.ts';
 import type { Editor } from './editor.ts';
-import { insertHtml, putText, replaceAllWith, requireEditable, wordLines } from './edits.ts';
+import { empty, insertHtml, putText, replaceAllWith, requireEditable, wordLines } from './edits.ts';
 import { paragraphs, plural, textOf } from './html.ts';
 import {
   ambiguous,
@@ -99,16 +99,12 @@ export async function set(editor: Editor, { text, html }: { text?: string; html?
     // As HTML, to be rid of the old paragraphs' kinds. That can fold spaces and blank lines, which text then mends.
     await replaceAllWith(editor, paragraphs(wanted));
     if (editor.content.text !== plain(wanted)) {
-      await putText(editor, editor.content.whole, '');
+      await empty(editor);
       await putText(editor, editor.content.whole, wanted);
     }
     return `Replaced everything. ${length(editor)}`;
   }
-  await editor.edit(
-    editor.content.whole,
-    () => editor.page.keys('Mod+a Backspace'),
-    (after) => (after.text.trim() ? firstDifference('', after.text) : undefined),
-  );
+  await empty(editor);
   return 'The document is empty.';
 }
 

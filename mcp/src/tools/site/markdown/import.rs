@@ -25,6 +25,9 @@ static FRONT_MATTER: LazyLock<Regex> = LazyLock::new(|| {
     let yaml = r#"---[ \t]*\n(?:(?:#.*|[ \t]*)\n)*["']?\w[^:\n]*:(?s:.*?)\n(?:---|\.\.\.)"#;
     Regex::new(&format!(r"\A\s*(?:{yaml}|\+\+\+[ \t]*\n(?s:.*?)\n\+\+\+)[ \t]*(?:\n|\z)")).expect("a valid pattern")
 });
+/// A no-break space after `#` or `-`, as copied text and Option+Space leave one, would turn the block into plain text.
+static MARKER: LazyLock<Regex> =
+    LazyLock::new(|| Regex::new(r"(?m)^([ \t>]*(?:#{1,6}|[-*+]|\d+[.)]))\u{a0}").expect("a valid pattern"));
 static IMAGE: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(r#"(!\[[^\]\n]*\]\()[ \t]*((?:[^<>()"\n]|\([^()<>\n]*\))+?)([ \t]+(?:"[^"\n]*"|'[^'\n]*'))?[ \t]*\)"#)
         .expect("a valid pattern")
@@ -58,7 +61,7 @@ impl Source {
 
 fn rendered(markdown: &str) -> String {
     let markdown = markdown.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
-    let markdown = with_image_paths_bracketed(&FRONT_MATTER.replace(&markdown, ""));
+    let markdown = with_image_paths_bracketed(&MARKER.replace_all(&FRONT_MATTER.replace(&markdown, ""), "$1 "));
     let mut html = String::new();
     pulldown_cmark::html::push_html(&mut html, Parser::new_ext(&markdown, OPTIONS));
     html
@@ -154,6 +157,11 @@ mod tests {
         assert_eq!(rendered("![a](my pics/b (1).png \"T\")"), clean);
         assert_eq!(rendered("![a](my%20pics/b%20(1).png 'T')"), clean);
         assert_eq!(rendered("`![a](b c.png)`"), "<p><code>![a](b c.png)</code></p>\n");
+    }
+
+    #[test]
+    fn a_no_break_space_after_a_marker_is_a_space() {
+        assert_eq!(rendered("#\u{a0}A\n\n-\u{a0}b\u{a0}c"), rendered("# A\n\n- b\u{a0}c"));
     }
 
     #[test]
