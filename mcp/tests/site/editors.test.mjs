@@ -162,7 +162,8 @@ for (const name of EDITORS) {
         assert.doesNotMatch(await act(action, args), /not keep|not all kept|changed/);
         if (wanted instanceof RegExp) assert.match((await model()).join('\n'), wanted);
         else assert.deepEqual(await model(), wanted);
-        for (let steps = 0; steps < 4 && String(await model()) !== String(LINES); steps++) {
+        // An action is several inputs, and each may be a step of the history.
+        for (let steps = 0; steps < 10 && String(await model()) !== String(LINES); steps++) {
           await agent.call('press', { key: 'Mod+z' });
         }
         assert.deepEqual(await model(), LINES);

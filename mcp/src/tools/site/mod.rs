@@ -29,7 +29,7 @@ pub const TOOLS: &[Definition] = &[Definition::of::<Site>()];
 /// Editors and a page's own tools often appear a moment after the page has loaded.
 const OFFER_PATIENCE: Duration = Duration::from_secs(3);
 /// A busy page must not hold up the reply of the call that reached it.
-const REMARK_PATIENCE: Duration = Duration::from_millis(500);
+const REMARK_PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Deserialize, JsonSchema)]
 pub struct Site {
@@ -77,11 +77,15 @@ impl Tool for Site {
     }
 }
 
-/// One line, if the page has actions.
 pub async fn remark(call: &Call) -> Result<Option<String>> {
+    Ok(mention(call, "Call site to list them.").await)
+}
+
+/// One line that ends with `advice`, if the page has actions.
+pub async fn mention(call: &Call, advice: &str) -> Option<String> {
     let look = async {
         call.agent.options.find(Site::ABOUT.name).ok()?;
-        listing::mention(&Offers::on(&call.page().ok()?, &Library::of(call).ok()?, Depth::Glance).await.ok()?)
+        listing::groups(&Offers::on(&call.page().ok()?, &Library::of(call).ok()?, Depth::Glance).await.ok()?)
     };
-    Ok(timeout(REMARK_PATIENCE, look).await.ok().flatten())
+    Some(format!("Site actions: {}. {advice}", timeout(REMARK_PATIENCE, look).await.ok()??))
 }

@@ -121,7 +121,7 @@ pub async fn run(call: &Call, offer: &Offer, action: &ActionSpec, args: Map<Stri
     let script = Script::open(&place.frame, plugin).await?;
     let mut run = Run { server: Server::new(call, &script, &name, action.effect), progress: String::new() };
     let start = start_of(place, action, args, deadline);
-    let error = match timeout_at(deadline + GRACE, run.to_its_end(plugin, start)).await {
+    let error = match timeout_at(deadline + GRACE, run.drive(plugin, start)).await {
         Ok(Ok(reply)) => return Ok(reply),
         Ok(Err(error)) => error,
         Err(_) => Code::Timeout.error(format!("{name} did not finish in time. If the page is hung, goto revives it.")),
@@ -146,7 +146,7 @@ struct Run<'a> {
 }
 
 impl Run<'_> {
-    async fn to_its_end(&mut self, plugin: &Plugin, mut start: Value) -> Result<Reply> {
+    async fn drive(&mut self, plugin: &Plugin, mut start: Value) -> Result<Reply> {
         let (call, script) = (self.server.call, self.server.script);
         let broken = |problem| Broken { name: plugin.name.clone(), problem }.error();
         let source = plugin.script().map_err(broken)?;

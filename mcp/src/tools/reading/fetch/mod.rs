@@ -22,7 +22,7 @@ use crate::action::{Destination, Visit, WaitUntil, navigate};
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
 use crate::text::quoted;
-use crate::tools::{About, Effect, Group, PageUse, Tool};
+use crate::tools::{About, Effect, Group, PageUse, Tool, site};
 
 const MOST_ATTEMPTS: u32 = 3;
 const LONGEST_WAIT_MS: u64 = 600_000;
@@ -137,8 +137,10 @@ impl Fetch {
         call.allow(READING_TIME);
         call.waiting_for("the page to be read");
         let main = page.main_frame();
-        let reading = async { tokio::join!(wall::assess(&page, false), content::read(&main, style, None)) };
-        let (verdict, content) = timeout(READING_TIME, reading).await.map_err(|_| rendering::unresponsive(&page))?;
+        let actions = site::mention(call, "To use them, goto this URL and call site.");
+        let reading = async { tokio::join!(wall::assess(&page, false), content::read(&main, style, None), actions) };
+        let (verdict, content, actions) =
+            timeout(READING_TIME, reading).await.map_err(|_| rendering::unresponsive(&page))?;
         let verdict = verdict?;
         if verdict.is_wall() {
             lease.keep();
@@ -158,7 +160,8 @@ impl Fetch {
             lease.keep();
             format!("Use these refs with pageName {}.", quoted(&call.page_name(), 300))
         });
-        let heading: Vec<_> = [Some(content.heading(&page)), remark, unfinished, refs].into_iter().flatten().collect();
+        let heading: Vec<_> =
+            [Some(content.heading(&page)), remark, actions, unfinished, refs].into_iter().flatten().collect();
         Ok(Some(Fetched { heading: heading.join("\n"), text: content.into_text(style.format) }))
     }
 }
