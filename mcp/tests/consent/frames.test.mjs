@@ -171,3 +171,37 @@ test('calls that would act on every site are refused, and a trace that saw anoth
   assert.equal(await trace(on('pay.test', '')), 0);
   assert((await trace(on('inner.localhost', ''))) > 0);
 });
+
+test("a node's number does not reach another tab of the same process", async (t) => {
+  const { page } = await rawPage(t, '');
+  const watcher = await trusted.attach(page.targetId);
+  await page.evaluate(`void open('${on('mail.firm.localhost', field('tab'))}')`);
+  const other = await trusted.attach((await watcher.event('Relay.popupOpened')).targetId);
+  await until('the popup', () => other.evaluate(`document.querySelector('input') !== null`));
+  const { objectId } = (await other.send('Runtime.evaluate', { expression: 'document.body' })).result;
+  const { backendNodeId } = (await other.send('DOM.describeNode', { objectId })).node;
+  for (const method of ['DOM.getOuterHTML', 'DOM.describeNode', 'DOM.resolveNode', 'Accessibility.queryAXTree'])
+    await assert.rejects(page.send(method, { backendNodeId }));
+  assert.match((await other.send('DOM.getOuterHTML', { backendNodeId })).outerHTML, /SECRET/);
+});
+
+test("a fresh tab has none of the extension's powers, and cannot end its process", async () => {
+  const files = `chrome-extension://${chrome.extensionId}`;
+  for (const url of ['about:blank', 'data:text/html,fresh']) {
+    const page = await trusted.openTab(url);
+    const apis = `[origin, typeof chrome.runtime?.id, typeof chrome.debugger, typeof chrome.storage]`;
+    assert.deepEqual(await page.evaluate(apis), ['null', 'undefined', 'undefined', 'undefined']);
+    assert.equal(await page.evaluate(`fetch('${files}/pairing.json').then(() => 'read', () => 'refused')`), 'refused');
+    await refused(page.send('Page.crash'), 'NOT_PERMITTED');
+    await refused(page.send('Page.navigate', { url: `${files}/popup.html` }), 'NOT_PERMITTED');
+    await page.evaluate(`new Promise((onload) =>
+      document.body.append(Object.assign(document.createElement('iframe'), { src: '${files}/popup.html?framed', onload })))`);
+    await page.evaluate(`void open('${files}/popup.html?opened')`);
+    const { frameTree } = await page.send('Page.getFrameTree');
+    assert(!JSON.stringify(frameTree).includes(`"securityOrigin":"${files}`));
+  }
+  for (const target of (await chrome.cdp.send('Target.getTargets')).targetInfos.filter(({ url }) =>
+    /framed|opened/.test(url),
+  ))
+    assert.notEqual(await (await chrome.cdp.attach(target.targetId)).evaluate('origin'), files);
+});

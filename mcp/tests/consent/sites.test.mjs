@@ -71,6 +71,12 @@ test('a redirect to an unasked site asks, and then shows the whole address', asy
   assert.match(await going, /\?a=1.*Moved/s);
 });
 
+test('so does fetch', async () => {
+  const reading = agent.call('fetch', { url: redirect(on('fetched.test', '<h1>Fetched</h1>')) });
+  await press('Allow', 'fetched.test');
+  assert.match(await reading, /Fetched/);
+});
+
 test('after a link to an unasked site, the next tool asks', async () => {
   await agent.call('goto', {
     url: site.page(`<a href="${on('link.test', `<script>hit('linked')</script>SECRET`)}">Go</a>`),

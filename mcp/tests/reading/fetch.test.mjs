@@ -58,7 +58,11 @@ test('single sign-on passes through a site that is not allowed', async () => {
 test('a redirect that stays on a site that is not allowed shows nothing of it', async () => {
   const page = site.page('<p>Private words</p>');
   const [other, signOn] = await Promise.all([
-    agent.refused('fetch', { url: redirect('/away', site.crossSite(page, 'other.test')) }, 'SITE_NOT_ALLOWED'),
+    agent.refused(
+      'fetch',
+      { url: redirect('/away', site.crossSite(page, 'other.test')), timeoutMs: 5000 },
+      'SITE_NOT_ALLOWED',
+    ),
     agent.refused('fetch', { url: redirect('/gone', site.crossSite(page, 'login.corp.test')) }, 'AUTH_REQUIRED'),
   ]);
   assert.doesNotMatch(other + signOn, /Private words/);

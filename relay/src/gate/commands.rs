@@ -7,7 +7,7 @@ use super::{Gate, Site, frames};
 use crate::wire::{Code, Fault, arguments, domain_of};
 
 /// These read nothing of the current page and do nothing in it. They set a session up, or get it away.
-const WORK_ANYWHERE: [&str; 18] = [
+const WORK_ANYWHERE: [&str; 17] = [
     "Debugger.resume",
     "Debugger.setAsyncCallStackDepth",
     "Debugger.setSkipAllPauses",
@@ -15,7 +15,6 @@ const WORK_ANYWHERE: [&str; 18] = [
     "Network.setAttachDebugStack",
     "Page.bringToFront",
     "Page.close",
-    "Page.crash",
     "Page.createIsolatedWorld",
     "Page.getNavigationHistory",
     "Page.navigate",
@@ -60,6 +59,11 @@ pub fn judge(gate: &Gate, documents: &Documents, method: &str, params: &str) -> 
         return Ok(());
     }
     gate.check(&documents.site)?;
+    if method == "Page.crash" && documents.site == Site::Blank {
+        return Err(
+            Code::NotPermitted.fault("A blank page may share the extension's process. Crash a web page instead.")
+        );
+    }
     if gate.is_open() && method != "Network.loadNetworkResource" {
         return Ok(());
     }
@@ -68,7 +72,8 @@ pub fn judge(gate: &Gate, documents: &Documents, method: &str, params: &str) -> 
         frames::judge(gate, documents, method, &arguments(params)?)?;
     }
     if method == "IO.read" {
-        return documents.traced_sites().iter().try_for_each(|site| gate.check(site));
+        let stream = arguments::<Value>(params)?;
+        return documents.traced_sites(text(&stream["handle"])).try_for_each(|site| gate.check(site));
     }
     if DOMAINS_OF_EVERY_SITE.contains(&domain) {
         return Err(reaches_every_site(method));

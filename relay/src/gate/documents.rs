@@ -18,8 +18,10 @@ pub struct Documents {
     frames: BTreeMap<String, Frame>,
     /// The other sites that this page's frames have shown. Their nodes, scripts and messages outlast them.
     guests: Vec<Site>,
-    /// The sites that the tab has shown since a trace began.
+    /// The sites that the tab has shown since the running trace began.
     traced: Option<Vec<Site>>,
+    /// The same for finished traces, by the handle of their stream. One that came in events has an empty handle.
+    traces: BTreeMap<String, Vec<Site>>,
     contexts: BTreeMap<i64, Context>,
     /// The document that a request loads or was made by, where that is not this page. One entry for each redirect.
     foreign_requests: VecDeque<(String, Site)>,
@@ -57,11 +59,13 @@ impl Documents {
     }
 
     pub fn begin_trace(&mut self) {
+        self.traces.remove("");
         self.traced = Some(vec![self.site.clone()]);
     }
 
-    pub fn traced_sites(&self) -> &[Site] {
-        self.traced.as_deref().unwrap_or_default()
+    /// The sites in the trace that this stream holds, and in the one that is running.
+    pub fn traced_sites(&self, stream: &str) -> impl Iterator<Item = &Site> {
+        self.traces.get(stream).into_iter().chain(&self.traced).flatten()
     }
 
     /// Whether a request may have been forgotten that another document made.
@@ -144,6 +148,9 @@ impl Documents {
                 self.contexts.remove(&parsed()["executionContextId"].as_i64().unwrap_or_default());
             }
             "Runtime.executionContextsCleared" => self.contexts.clear(),
+            "Tracing.tracingComplete" => {
+                self.traces.extend(self.traced.take().map(|sites| (text(&parsed()["stream"]).to_owned(), sites)));
+            }
             "Network.requestWillBeSent" => self.add_request(params),
             "Network.requestWillBeSentExtraInfo" => {
                 let event = parsed();

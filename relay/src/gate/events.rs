@@ -24,7 +24,8 @@ pub fn screen<'a>(gate: &Gate, documents: &Documents, method: &str, params: &'a 
         "Network" => network::screen(gate, documents, method, params),
         "Page" if PAGE_CONTENT_EVENTS.contains(&method) => page_allowed.then_some(params.into()),
         "Page" => Some(without_foreign_urls(gate, params)),
-        "Tracing" if documents.traced_sites().iter().all(|site| gate.allows(site)) => Some(params.into()),
+        // A trace that comes as a stream is judged when it is read.
+        "Tracing" if documents.traced_sites("").all(|site| gate.allows(site)) => Some(params.into()),
         "Tracing" => (method == "Tracing.tracingComplete").then_some(r#"{"dataLossOccurred":true}"#.into()),
         "Inspector" => Some(params.into()),
         _ if method.starts_with("Runtime.executionContext") => Some(params.into()),

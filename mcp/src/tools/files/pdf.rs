@@ -92,7 +92,8 @@ impl Tool for Pdf {
             "scale": self.scale.unwrap_or(1.0),
         });
         call.waiting_for("the page to print");
-        let Printed { stream } = page.send("Page.printToPDF", params).await.map_err(|error| {
+        let printing = crate::screenshot::without_closed_frames(&page, page.send("Page.printToPDF", params));
+        let Printed { stream } = printing.await.map_err(|error| {
             let remedy = "pages must be like 1-3,5, and name pages that the document has.";
             if error.message.contains("Page range") { Code::BadArgument.error(remedy) } else { error }
         })?;

@@ -73,7 +73,7 @@ impl Browser {
         self.send(key, method, &params.to_string(), pending);
     }
 
-    /// For a page whose renderer holds a closed frame: lets a command pass unless it names a node there.
+    /// Lets a command pass unless it names a node of a closed frame, or of another tab.
     pub(super) fn pass_if_node_is_open(
         &mut self,
         asker: Asker,
@@ -95,6 +95,7 @@ impl Browser {
         self.inquire(key, "DOM.resolveNode", &node.into(), move |browser, resolved| {
             let object = resolved["object"]["objectId"].as_str();
             let verdict = match (object, browser.members.get(&caller.client).zip(browser.targets.get(&key))) {
+                (Some(_), _) if !browser.shares_renderer(caller, key) => Ok(()),
                 (Some(object), Some((member, target))) => frames::judge_object(&member.gate, &target.documents, object),
                 _ => Err(Code::NotFound.fault("No node with given id found. Look for it again.")),
             };

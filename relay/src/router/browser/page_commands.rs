@@ -27,6 +27,14 @@ pub fn crashed() -> Fault {
     Code::PageClosed.fault("Target crashed: the page's process has ended. Navigate or reload to revive it.")
 }
 
+/// Chrome numbers nodes for a whole process, which other tabs and the extension's own pages may share.
+/// `DOM.resolveNode` alone keeps to the tab.
+fn may_name_any_node(method: &str, params: &str) -> bool {
+    matches!(domain_of(method), "DOM" | "Accessibility" | "Overlay")
+        && method != "DOM.resolveNode"
+        && arguments::<Value>(params).is_ok_and(|args| args.get("backendNodeId").is_some())
+}
+
 impl Browser {
     pub(super) fn page_command(&mut self, asker: Asker, caller: Caller, key: TargetKey, method: &str, params: &str) {
         let (domain, name) = method.split_once('.').unwrap_or((method, ""));
@@ -57,7 +65,7 @@ impl Browser {
             _ => match settings::find(method) {
                 Some(setting) => self.change_setting(asker, caller, key, setting, method, params),
                 None => match self.check_passage(caller, key, method, params) {
-                    Ok(()) if self.shares_renderer(caller, key) => {
+                    Ok(()) if self.shares_renderer(caller, key) || may_name_any_node(method, params) => {
                         self.pass_if_node_is_open(asker, caller, key, method, params)
                     }
                     Ok(()) => self.pass(asker, caller, key, method, params),
@@ -68,7 +76,7 @@ impl Browser {
     }
 
     /// Whether the target's renderer holds a frame that is closed to the caller.
-    fn shares_renderer(&self, caller: Caller, key: TargetKey) -> bool {
+    pub(super) fn shares_renderer(&self, caller: Caller, key: TargetKey) -> bool {
         let both = self.targets.get(&key).zip(self.members.get(&caller.client));
         both.is_some_and(|(target, member)| target.documents.has_foreign_frame(&member.gate))
     }

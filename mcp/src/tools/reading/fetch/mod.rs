@@ -101,6 +101,7 @@ impl Fetch {
 
     async fn fetch(&self, call: &Call, url: &Url, style: Style, lease: &mut Lease) -> Result<Fetched> {
         let (mut must_load, mut may_wait) = (true, call.progress.is_interactive && !call.fails_on_auth_wall);
+        let mut may_ask = true;
         loop {
             if std::mem::take(&mut must_load) {
                 match load(call, url).await? {
@@ -113,6 +114,10 @@ impl Fetch {
                 Ok(Some(fetched)) => return Ok(fetched),
                 Ok(None) => (must_load, may_wait) = (call.page()?.url() != url.as_str(), false),
                 Err(error) if error.is_document_gone() && Instant::now() < call.patience() => {}
+                // A redirect has led to another site.
+                Err(error) if error.code == Code::SiteNotAllowed && std::mem::take(&mut may_ask) => {
+                    crate::browser::consent::to_read_page(call).await?;
+                }
                 Err(error) => return Err(error),
             }
         }
