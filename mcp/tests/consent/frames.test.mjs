@@ -194,14 +194,19 @@ test("a fresh tab has none of the extension's powers, and cannot end its process
     assert.equal(await page.evaluate(`fetch('${files}/pairing.json').then(() => 'read', () => 'refused')`), 'refused');
     await refused(page.send('Page.crash'), 'NOT_PERMITTED');
     await refused(page.send('Page.navigate', { url: `${files}/popup.html` }), 'NOT_PERMITTED');
-    await page.evaluate(`new Promise((onload) =>
-      document.body.append(Object.assign(document.createElement('iframe'), { src: '${files}/popup.html?framed', onload })))`);
-    await page.evaluate(`void open('${files}/popup.html?opened')`);
-    const { frameTree } = await page.send('Page.getFrameTree');
-    assert(!JSON.stringify(frameTree).includes(`"securityOrigin":"${files}`));
+    // Chrome may drop the debugger at such a frame, so the outcome is read over its own pipe.
+    const witness = await chrome.cdp.attach(page.targetId);
+    await Promise.all(['Page', 'Runtime'].map((domain) => witness.send(`${domain}.enable`)));
+    const framing = `document.body.append(Object.assign(document.createElement('iframe'), { src: '${files}/popup.html?tried' }))`;
+    await page.evaluate(`open('${files}/popup.html?tried'); ${framing}`).catch(() => {});
+    await until('the frame to end its load', () =>
+      ['frameStoppedLoading', 'frameDetached'].some((name) => witness.events(`Page.${name}`).length),
+    );
+    assert(!witness.events('Runtime.executionContextCreated').some(({ context }) => context.origin === files));
   }
-  for (const target of (await chrome.cdp.send('Target.getTargets')).targetInfos.filter(({ url }) =>
-    /framed|opened/.test(url),
-  ))
-    assert.notEqual(await (await chrome.cdp.attach(target.targetId)).evaluate('origin'), files);
+  const pages = await chrome.inWorker('chrome.runtime.getContexts({})');
+  assert.deepEqual(
+    pages.filter(({ documentUrl }) => documentUrl?.includes('tried')),
+    [],
+  );
 });
