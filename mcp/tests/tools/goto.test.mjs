@@ -3,7 +3,9 @@ import { test } from 'node:test';
 import { startStage } from '../actions/stage.mjs';
 import { freePort } from '../support/index.mjs';
 
-const { agent, site, open, ask } = await startStage({ args: ['--no-site-grants'] });
+const { agent, site, open, ask } = await startStage({
+  args: ['--no-site-grants', '--allow-domain=127.0.0.1', '--allow-domain=localhost'],
+});
 const goto = (url, args) => agent.call('goto', { url, ...args });
 const never = site.route('/never', () => {});
 
