@@ -63,7 +63,9 @@ impl Frame {
         let mut addon = Some(addon).filter(|source| !source.is_empty());
         // As a string, since the way to Chrome drops nulls and sorts keys.
         let args = serde_json::to_string(&args).expect("arguments serialise");
-        let mut reply = self.invoke("call", [json!(method), json!(args)], objects).await?;
+        // The whole conversation is with one document: the next would take an answer for one of its own.
+        let world = self.install_script().await?;
+        let mut reply = self.invoke(&world, "call", [json!(method), json!(args)], objects).await?;
         loop {
             let step = serde_json::from_str(reply.value.as_str().unwrap_or_default()).map_err(|error| {
                 Code::ScriptError.error(format!("The page script's {method} gave an unexpected answer: {error}."))
@@ -74,17 +76,18 @@ impl Frame {
                     let source = addon.take().ok_or_else(|| {
                         Code::ScriptError.error(format!("The page script has no {method}. Reload the page."))
                     })?;
-                    let params =
-                        json!({ "expression": source, "uniqueContextId": self.install_script().await?.unique_id });
+                    let params = json!({ "expression": source, "uniqueContextId": world.unique_id });
                     self.send::<Evaluation>("Runtime.evaluate", params).await?.into_result()?;
-                    self.invoke("call", [json!(method), json!(args)], objects).await?
+                    self.invoke(&world, "call", [json!(method), json!(args)], objects).await?
                 }
                 Step::Error { code, message } => return Err(code.error(message)),
                 Step::Ask { ticket, question } => match Box::pin(crate::snapshot::answer(self, question)).await? {
                     Answer::Json(value) => {
-                        self.invoke("resume", [json!(ticket), json!(value.to_string())], &[]).await?
+                        self.invoke(&world, "resume", [json!(ticket), json!(value.to_string())], &[]).await?
                     }
-                    Answer::Objects(objects) => self.invoke("resume", [json!(ticket), json!("")], &objects).await?,
+                    Answer::Objects(objects) => {
+                        self.invoke(&world, "resume", [json!(ticket), json!("")], &objects).await?
+                    }
                 },
             };
         }
@@ -93,11 +96,12 @@ impl Frame {
     /// Takes the object at this index of the page script's `held` list. Its id is good until the call ends.
     pub async fn held(&self, index: usize) -> Result<String> {
         self.object_group()?;
-        self.invoke("take", [json!(index)], &[]).await?.into_id()
+        self.invoke(&self.install_script().await?, "take", [json!(index)], &[]).await?.into_id()
     }
 
     async fn invoke<const N: usize>(
         &self,
+        world: &Context,
         entry: &str,
         values: [Value; N],
         objects: &[String],
@@ -107,7 +111,7 @@ impl Frame {
         let params = json!({
             "functionDeclaration": page_bundle!("invoke"),
             "arguments": arguments,
-            "uniqueContextId": self.install_script().await?.unique_id,
+            "uniqueContextId": world.unique_id,
             "objectGroup": &*self.page.viewer,
             "awaitPromise": true,
         });
