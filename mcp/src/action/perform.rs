@@ -178,6 +178,9 @@ impl<'a> Action<'a> {
             let frame = frame.unwrap_or_else(|| self.page.main_frame());
             if let Some(changes) = self.unless_leaving(&frame, self.changes(&frame)).await? {
                 lines.extend(changes);
+                if lines.is_empty() && self.has_left() {
+                    continue;
+                }
                 break;
             }
             if !self.has_left() && !self.causes.lock().forget_frame(&frame) {
@@ -195,8 +198,17 @@ impl<'a> Action<'a> {
     }
 
     async fn changes(&self, frame: &Frame) -> Result<Option<String>> {
-        let first: Value = frame.call("endAction", json!({ "viewer": &*self.page.viewer })).await?;
-        snapshot::changes(&self.page, frame, first).await
+        let look = || async {
+            let first: Value = frame.call("endAction", json!({ "viewer": &*self.page.viewer })).await?;
+            snapshot::changes(&self.page, frame, first).await
+        };
+        if let Some(changes) = look().await? {
+            return Ok(Some(changes));
+        }
+        // Before it says that nothing changed, the page gets a frame for the tasks that no probe can see.
+        frame.call::<()>("nextTurn", ()).await?;
+        self.settle_again().await?;
+        look().await
     }
 
     fn notices(&self) -> Vec<String> {

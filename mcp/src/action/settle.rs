@@ -29,6 +29,8 @@ pub(super) struct Causes {
     requests_before: Option<u64>,
     /// The serial of the last request that began while input was being handled.
     requests_with_input: u64,
+    /// The serial of the last request that began before the latest wait ended.
+    requests_settled: u64,
     has_unsettled_input: bool,
     timers_overran: bool,
     pub is_self_evident: bool,
@@ -118,7 +120,17 @@ impl Action<'_> {
                 break;
             }
         }
+        self.causes.lock().requests_settled = self.page.read(|state| state.requests.serial);
         Ok(())
+    }
+
+    /// For what has begun since the last wait ended.
+    pub(super) async fn settle_again(&self) -> Result<()> {
+        let settled = self.causes.lock().requests_settled;
+        let is_new =
+            |request: &Request| request.serial > settled && request.may_shape_the_page() && !request.is_routine;
+        self.causes.lock().has_unsettled_input = self.page.read(|state| state.requests.in_flight().any(is_new));
+        self.settle().await
     }
 
     async fn timers_done(&self, after_requests: bool) -> Result<()> {

@@ -230,6 +230,10 @@ async fn listens_to_keys(frame: &Frame, expression: &str) -> Result<bool> {
     let params = json!({ "expression": expression, "uniqueContextId": context, "objectGroup": frame.object_group()? });
     let object = frame.send::<Evaluation>("Runtime.evaluate", params).await?.into_result()?.into_id()?;
     let answer: Value = frame.send("DOMDebugger.getEventListeners", json!({ "objectId": object, "depth": -1 })).await?;
-    let mut listeners = answer["listeners"].as_array().into_iter().flatten();
-    Ok(listeners.any(|listener| matches!(listener["type"].as_str(), Some("keydown" | "keypress" | "keyup"))))
+    let listeners = answer["listeners"].as_array().into_iter().flatten();
+    // Those that only watch everything go by, as our own probe does, need no keys.
+    let is_onlooker = |listener: &&Value| listener["passive"] == true && listener["useCapture"] == true;
+    Ok(listeners
+        .filter(|listener| !is_onlooker(listener))
+        .any(|listener| matches!(listener["type"].as_str(), Some("keydown" | "keypress" | "keyup"))))
 }

@@ -15,6 +15,8 @@ const RESULTS = {
   'after a request': `await (await fetch('/slow?ms=300')).text(); show()`,
   'after a request whose body is never read': `await fetch('/slow?ms=100'); show()`,
   'after two requests in a row': `await (await fetch('/slow?ms=80')).text(); await (await fetch('/slow?ms=90')).text(); show()`,
+  'after a posted task, beside one that comes at once': `go.textContent = 'Going'; const { port1, port2 } = new MessageChannel(); port1.onmessage = show; port2.postMessage(0)`,
+  'after a task that the browser queues': 'scheduler.postTask(show)',
   'after a timer': 'setTimeout(show, 400)',
   'after a timer and then a request': `setTimeout(async () => { await (await fetch('/slow?ms=100')).text(); show() }, 200)`,
   'after two animation frames': 'requestAnimationFrame(() => requestAnimationFrame(show))',

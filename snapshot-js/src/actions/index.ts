@@ -7,7 +7,7 @@ import { type ElementId, elementOf } from './handles.ts';
 import { reveal, scroll, scrollPosition } from './scrollers.ts';
 import { describeInPlace, search } from './search.ts';
 import { awaitTransitions, beginAction, endAction } from './settle.ts';
-import { nextChange, painted } from './timing.ts';
+import { nextChange, nextTurn, painted } from './timing.ts';
 
 export const actionMethods = {
   aim,
@@ -19,6 +19,7 @@ export const actionMethods = {
   endAction,
   focus,
   nextChange,
+  nextTurn,
   painted,
   pressVerdict,
   reveal,

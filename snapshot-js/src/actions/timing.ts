@@ -19,6 +19,8 @@ const UNDRAWN_MS = 100;
 
 export const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), sleep(UNDRAWN_MS)]);
 
+export const nextTurn = () => nextFrame().then(nextTask);
+
 /** Resolves once what the page holds now has been drawn. */
 export async function painted(): Promise<void> {
   await nextFrame();

@@ -33,10 +33,10 @@ interface Timer {
 }
 
 export default function watchTimers() {
-  const page = window as unknown as Record<string, Schedule & Cancel>;
   const { setTimeout: later, clearTimeout: cancel } = window;
   const RealPromise = (async () => {})().constructor as PromiseConstructor;
   const { port1, port2 } = new MessageChannel();
+  const post = port2.postMessage.bind(port2);
   const timers: Record<string, Timer> = {};
   const undo: (() => void)[] = [];
   const afterTask: (() => void)[] = [];
@@ -44,13 +44,16 @@ export default function watchTimers() {
   let openCauses = 0;
   let seen = 0;
   let startsDownload = false;
+  /** The page, or the browser for it, has queued a task other than a timer. */
+  let hasQueued = false;
+  let idAtInput: number | undefined;
   let onProgress = () => {};
 
   port1.onmessage = () => afterTask.shift()?.();
   const nextTask = () =>
     new RealPromise<void>((resolve) => {
       afterTask.push(resolve);
-      port2.postMessage(0);
+      post(0);
     });
 
   /** Timer ids count up, so a gap between two of ours reveals timers that we did not see. */
@@ -73,6 +76,7 @@ export default function watchTimers() {
   async function beginCause(generation: number, callback?: Callback): Promise<void> {
     cause = { generation, callback };
     const idBefore = openCauses++ === 0 ? nextId() : undefined;
+    idAtInput ??= idBefore;
     await nextTask();
     await nextTask();
     if (idBefore !== undefined && generation === 0 && nextId() > idBefore) {
@@ -84,17 +88,22 @@ export default function watchTimers() {
     onProgress();
   }
 
-  function replace(name: string, apply: (target: Schedule & Cancel, self: unknown, args: never[]) => unknown): void {
-    const original = page[name] as Schedule & Cancel;
+  function replace(
+    owner: object,
+    name: string,
+    apply: (target: Schedule & Cancel, self: unknown, args: never[]) => unknown,
+  ): void {
+    const members = owner as Record<string, Schedule & Cancel>;
+    const original = members[name] as Schedule & Cancel;
     const replacement = new Proxy(original, { apply });
-    page[name] = replacement;
+    members[name] = replacement;
     undo.push(() => {
-      if (page[name] === replacement) page[name] = original;
+      if (members[name] === replacement) members[name] = original;
     });
   }
 
   function wrap(set: string, clear: string): void {
-    replace(set, (schedule: Schedule, self, [callback, ...rest]: unknown[]) => {
+    replace(window, set, (schedule: Schedule, self, [callback, ...rest]: unknown[]) => {
       if (set === 'setTimeout') seen++;
       if (typeof callback !== 'function' || undo.length === 0 || Number(rest[0]) > LONGEST_MS) {
         return schedule.call(self, callback as Callback, ...rest);
@@ -114,7 +123,7 @@ export default function watchTimers() {
       follow(set + id, isSequel ? cause?.generation : undefined);
       return id;
     });
-    replace(clear, (unschedule, self, [id]: number[]) => {
+    replace(window, clear, (unschedule, self, [id]: number[]) => {
       forget(set + id);
       return (unschedule as Cancel).call(self, id as number);
     });
@@ -131,23 +140,29 @@ export default function watchTimers() {
     port1.close();
   }
 
-  function isBusy(): boolean {
+  function hasTimers(): boolean {
     for (const key in timers) if (timers[key]?.generation !== undefined) return true;
-    return openCauses > 0;
+    return false;
   }
 
-  /** Names what the browser is about to do, if anything. */
-  async function settled(afterRequests: boolean): Promise<'close' | 'download' | undefined> {
+  async function drain(afterRequests: boolean): Promise<void> {
     await nextTask();
     for (const key in timers) {
       const timer = timers[key] as Timer;
       if (afterRequests && performance.now() - timer.setAt < SEQUEL_MS) timer.generation ??= 1;
     }
-    while (isBusy()) {
+    while (openCauses > 0 || hasTimers()) {
       await new RealPromise<void>((resolve) => {
         onProgress = resolve;
       });
     }
+  }
+
+  /** Names what the browser is about to do, if anything. */
+  async function settled(afterRequests: boolean): Promise<'close' | 'download' | undefined> {
+    // After input Chrome runs no task until the next frame, which is too long to wait for nothing.
+    const hasUnseenTimer = idAtInput === undefined || nextId() > idAtInput;
+    if (afterRequests || hasQueued || hasUnseenTimer || hasTimers()) await drain(afterRequests);
     const download = startsDownload;
     startsDownload = false;
     if (window.closed && window === window.top) return 'close';
@@ -157,11 +172,26 @@ export default function watchTimers() {
   const expiry = later(stop, LIFE_MS);
   wrap('setTimeout', 'clearTimeout');
   wrap('requestAnimationFrame', 'cancelAnimationFrame');
-  for (const type of INPUTS) {
-    // A scroller that moves by itself, such as a carousel, says `scroll` at every frame.
-    listen(window, type, (event) => void beginCause(event.type === 'scroll' ? MOST_GENERATIONS - 1 : 0));
+  const queuers = [MessagePort.prototype, Worker.prototype];
+  for (const owner of queuers) {
+    replace(owner, 'postMessage', (queue, self, args) => {
+      hasQueued = true;
+      return (queue as (...args: unknown[]) => unknown).apply(self, args);
+    });
   }
+  for (const type of INPUTS) {
+    listen(window, type, ({ target }) => {
+      // `<details>` tells of its toggling in a later task.
+      hasQueued ||= type === 'scroll' || (type === 'click' && (target as Element).closest?.('summary') != null);
+      // A scroller that moves by itself, such as a carousel, says `scroll` at every frame.
+      void beginCause(type === 'scroll' ? MOST_GENERATIONS - 1 : 0);
+    });
+  }
+  listen(window, 'beforetoggle', () => {
+    hasQueued = true;
+  });
   listen((window as { navigation?: EventTarget }).navigation, 'navigate', (event) => {
+    hasQueued = true;
     startsDownload ||= (event as { downloadRequest?: string | null }).downloadRequest != null;
   });
   return { settled, stop };
