@@ -5,7 +5,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::typing::TextField;
-use super::{Action, Attempt, Chord, Click, Element, Target};
+use super::{Action, Attempt, Chord, Click, Element, Target, key_listeners};
 use crate::error::{Code, Result};
 
 const MAX_TEXT_BYTES: usize = 1 << 20;
@@ -40,6 +40,8 @@ pub(super) enum How {
 pub(super) struct Field {
     pub element: Element,
     pub label: String,
+    /// Known early where the page has been typed into before.
+    pub keys_are_heard: Option<bool>,
 }
 
 #[derive(Deserialize)]
@@ -75,9 +77,13 @@ impl Action<'_> {
         let plan = |element: Element| {
             let filling = filling.clone();
             async move {
-                Ok(match tokio::join!(self.watch(&element.frame), element.call("planFill", filling)).1? {
+                let (frame, planning) = (&element.frame, element.call("planFill", filling));
+                // In this order, since a field may gain its listeners with the focus.
+                let ((), plan, keys_are_heard) =
+                    tokio::join!(biased; self.watch(frame), planning, key_listeners::anywhere_again(frame));
+                Ok(match plan? {
                     Attempt::Ready(Plan { id, label, how }) => {
-                        Attempt::Ready((Field { element: element.sibling(id), label }, how))
+                        Attempt::Ready((Field { element: element.sibling(id), label, keys_are_heard }, how))
                     }
                     Attempt::Wait(reason) => Attempt::Wait(reason),
                 })

@@ -6,6 +6,7 @@ mod arrival;
 mod click;
 mod drag;
 mod fill;
+mod key_listeners;
 mod keys;
 mod navigate;
 mod perform;

@@ -33,6 +33,7 @@ pub(super) struct Causes {
     requests_settled: u64,
     has_unsettled_input: bool,
     timers_overran: bool,
+    has_waited: bool,
     pub is_self_evident: bool,
     frames: Vec<Frame>,
     probes: Vec<Probe>,
@@ -124,6 +125,12 @@ impl Action<'_> {
         Ok(())
     }
 
+    /// Whether this action has had anything to wait for.
+    pub(super) fn has_waited(&self) -> bool {
+        let causes = self.causes.lock();
+        causes.has_waited || causes.timers_overran
+    }
+
     /// For what has begun since the last wait ended.
     pub(super) async fn settle_again(&self) -> Result<()> {
         let settled = self.causes.lock().requests_settled;
@@ -137,6 +144,7 @@ impl Action<'_> {
         let answers: Vec<_> =
             self.causes.lock().probes.iter().map(|probe| probe.call("settled", after_requests.into())).collect();
         for answer in join_all(answers).await.into_iter().flatten() {
+            self.causes.lock().has_waited |= answer.result.value.is_string();
             match answer.result.value.as_str() {
                 Some("download") => self.page.update(|state| state.notices.expect_download()),
                 Some("close") => self.page.until(|_| None).await?,
@@ -156,6 +164,7 @@ impl Action<'_> {
                 |state: &State| self.busy_until(state, &serials, begun, cap).filter(|until| *until > Instant::now());
             let Some(deadline) = self.page.read(until) else { return Ok(has_waited && Instant::now() < cap) };
             has_waited = true;
+            self.causes.lock().has_waited = true;
             if let Ok(moved) =
                 timeout_at(deadline, self.page.until(|state| (until(state) != Some(deadline)).then_some(()))).await
             {

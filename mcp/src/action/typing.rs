@@ -4,13 +4,11 @@ use std::time::Duration;
 
 use keyboard_types::NamedKey;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use tokio::time::Instant;
 
 use super::fill::{Field, How};
-use super::{Action, Attempt, Chord, pause};
-use crate::assets::page_bundle;
-use crate::cdp::Evaluation;
+use super::{Action, Attempt, Chord, key_listeners, pause};
 use crate::error::{Code, Result};
 use crate::page::Frame;
 
@@ -128,10 +126,15 @@ impl Action<'_> {
         let mut characters = text.chars();
         let Some(first) = characters.next() else { return Ok(false) };
         let frame = &field.element.frame;
-        if state.is_quick_to_survey
-            && let (Ok(false), Ok(false)) =
-                tokio::join!(listens_to_keys(frame, "document"), listens_to_keys(frame, "window"))
-        {
+        let is_heard = match (state.is_quick_to_survey, field.keys_are_heard) {
+            (true, Some(is_heard)) => is_heard,
+            (true, None) => key_listeners::anywhere(frame).await,
+            (false, _) => {
+                key_listeners::forget(frame);
+                true
+            }
+        };
+        if !is_heard {
             return self.insert(text).await.map(|()| true);
         }
         let first_key = async {
@@ -139,7 +142,7 @@ impl Action<'_> {
             let check = frame.call::<bool>("tookPlainly", json!({ "expected": format!("{kept}{first}") }));
             self.unless_leaving(frame, check).await
         };
-        let (took_plainly, listens) = tokio::join!(first_key, listens_to_keys(frame, page_bundle!("focused")));
+        let (took_plainly, listens) = tokio::join!(first_key, key_listeners::on_focused_field(frame));
         let Some(took_plainly) = took_plainly? else { return Ok(false) };
         // An editor listens to every key for its shortcuts, not for the text.
         let wants_keys = !took_plainly || (listens.unwrap_or(false) && !state.is_rich);
@@ -193,9 +196,12 @@ impl Action<'_> {
     }
 
     async fn read_typed(&self, field: &Field, expected: &str) -> Result<Option<Typed>> {
-        self.settle().await?;
-        let read = field.element.call("readTyped", json!({ "expected": expected }));
-        Ok(self.unless_leaving(&field.element.frame, read).await?.flatten())
+        let read = || {
+            self.unless_leaving(&field.element.frame, field.element.call("readTyped", json!({ "expected": expected })))
+        };
+        // Read at once in the hope that there is nothing to wait for.
+        let ((), early) = tokio::try_join!(self.settle(), read())?;
+        Ok(if self.has_waited() { read().await? } else { early }.flatten())
     }
 
     /// The frame that keys go to, and what has the focus in it.
@@ -222,18 +228,4 @@ impl Action<'_> {
         }
         Ok(())
     }
-}
-
-/// Whether the object that `expression` gives among the page's own scripts, or any node under it, listens to keys.
-async fn listens_to_keys(frame: &Frame, expression: &str) -> Result<bool> {
-    let context = frame.main_world().await?.unique_id;
-    let params = json!({ "expression": expression, "uniqueContextId": context, "objectGroup": frame.object_group()? });
-    let object = frame.send::<Evaluation>("Runtime.evaluate", params).await?.into_result()?.into_id()?;
-    let answer: Value = frame.send("DOMDebugger.getEventListeners", json!({ "objectId": object, "depth": -1 })).await?;
-    let listeners = answer["listeners"].as_array().into_iter().flatten();
-    // Those that only watch everything go by, as our own probe does, need no keys.
-    let is_onlooker = |listener: &&Value| listener["passive"] == true && listener["useCapture"] == true;
-    Ok(listeners
-        .filter(|listener| !is_onlooker(listener))
-        .any(|listener| matches!(listener["type"].as_str(), Some("keydown" | "keypress" | "keyup"))))
 }

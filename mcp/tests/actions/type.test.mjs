@@ -56,6 +56,15 @@ test('a field that builds its value from keys, and one that drops some, say what
   assert.match(await refused('abc', 'NOT_ACTIONABLE'), /holds ""/);
 });
 
+test('a listener that comes with the focus gets its keys, and a value that changes late is read late', async () => {
+  await open(`<input id=first><input id=f onfocus="this.onkeyup = () => hit(this.value)">
+    <input id=late oninput="setTimeout(() => this.value = this.value.toUpperCase(), 150)">`);
+  await agent.call('type', { selector: '#first', text: 'plain' });
+  await type('Oslo');
+  await site.saw('Oslo');
+  assert.match(await agent.call('type', { selector: '#late', text: 'abc' }), /holds "ABC"/);
+});
+
 test('a cut value is reported and never submitted', async () => {
   await open(`<form onsubmit="hit('sent'); return false"><input id=f maxlength=5></form>`);
   assert.match(await type('123456789'), /holds "12345", not the text given \(it takes 5 characters\)/);

@@ -158,15 +158,17 @@ export default function watchTimers() {
     }
   }
 
-  /** Names what the browser is about to do, if anything. */
-  async function settled(afterRequests: boolean): Promise<'close' | 'download' | undefined> {
+  /** Names what the browser is about to do, or else says whether there was anything to wait for. */
+  async function settled(afterRequests: boolean): Promise<'close' | 'download' | 'waited' | undefined> {
     // After input Chrome runs no task until the next frame, which is too long to wait for nothing.
     const hasUnseenTimer = idAtInput === undefined || nextId() > idAtInput;
-    if (afterRequests || hasQueued || hasUnseenTimer || hasTimers()) await drain(afterRequests);
+    const mustWait = afterRequests || hasQueued || hasUnseenTimer || hasTimers();
+    if (mustWait) await drain(afterRequests);
     const download = startsDownload;
     startsDownload = false;
     if (window.closed && window === window.top) return 'close';
-    return download ? 'download' : undefined;
+    if (download) return 'download';
+    return mustWait ? 'waited' : undefined;
   }
 
   const expiry = later(stop, LIFE_MS);
