@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 
-export const scratch = () => mkdtempSync(join(tmpdir(), 'scoreboard-'));
+export const scratch = () => mkdtempSync(join(tmpdir(), 'bench-'));
 export const discard = (folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
 
 export async function freePort() {

@@ -31,7 +31,7 @@ const contestants = {
       server: { command: ourBinary(), env: { ...env, RELAY_MODE: 'start' } },
       open: [
         ['dev_browser_ensure_extension_connected', { timeoutMs: 30_000 }],
-        ['dev_browser_page_open', { name: 'scoreboard' }],
+        ['dev_browser_page_open', { name: 'bench' }],
       ],
       goto: (url) => ['dev_browser_goto', { url }],
       look: () => ['dev_browser_snapshot', {}],
@@ -124,7 +124,7 @@ export async function start(name) {
   const home = scratch();
   const spec = await contestants[name](home, await freePort());
   const chrome = await startChrome(spec.chrome);
-  const client = new Client({ name: 'scoreboard', version: '1' });
+  const client = new Client({ name: 'bench', version: '1' });
   const transport = new StdioClientTransport({
     ...spec.server,
     env: { ...process.env, ...spec.server.env },

@@ -1,6 +1,6 @@
-// Times edits of a long document in each editor.   node mcp/tests/site/speed.mjs [PAGES] [--ring]
+// Times edits of a long document in each editor.   bench/run documents [PAGES] [--ring]
 // Chrome takes long to paint its default focus ring around a long document. Applications turn it off; --ring keeps it.
-import { EDITORS, startEditors } from './stage.mjs';
+import { EDITORS, startEditors } from '../mcp/tests/site/stage.mjs';
 
 const pages = Number(process.argv[2]) || 100;
 const { openEditor, load, act, ask } = await startEditors();
