@@ -45,9 +45,7 @@ enum Command {
 }
 
 pub(crate) fn command() -> clap::Command {
-    let base = Cli::command();
-    let tools: Vec<_> = tools::all().map(|tool| tool_command::build(tool, &base)).collect();
-    base.subcommands(tools)
+    Cli::command().subcommands(tools::all().map(tool_command::build))
 }
 
 pub async fn run() -> Result<ExitCode> {

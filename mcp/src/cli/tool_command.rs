@@ -5,7 +5,7 @@ use serde_json::{Map, Value};
 
 use crate::error::{Code, Result};
 use crate::text::kebab_case;
-use crate::tools::Definition;
+use crate::tools::{self, Definition};
 
 /// Keeps a positional argument apart from the flag of the same name.
 fn positional_id(name: &str) -> String {
@@ -17,11 +17,16 @@ fn flag_id(name: &str) -> String {
     format!("{name} (flag)")
 }
 
-pub fn build(tool: &Definition, base: &Command) -> Command {
+pub fn build(tool: &Definition) -> Command {
     let about = &tool.about;
     let summary = about.description.split_inclusive(". ").next().unwrap_or_default().trim_end_matches(['.', ' ']);
-    let mut command = Command::new(kebab_case(about.name)).about(summary).long_about(about.description);
-    let schema = tool.schema();
+    // Making the schemas of all tools would take longer than most commands do.
+    Command::new(kebab_case(about.name)).about(summary).long_about(about.description).defer(with_arguments)
+}
+
+fn with_arguments(mut command: Command) -> Command {
+    let tool = tools::find(command.get_name()).expect("the command is named after its tool");
+    let (about, schema) = (&tool.about, tool.schema());
     for name in about.positional {
         let positional =
             Arg::new(positional_id(name)).value_name(kebab_case(name).to_uppercase()).allow_negative_numbers(true);
@@ -29,7 +34,7 @@ pub fn build(tool: &Definition, base: &Command) -> Command {
     }
     for (name, property) in schema["properties"].as_object().into_iter().flatten() {
         let long = kebab_case(name);
-        if base.get_arguments().any(|global| global.get_long() == Some(&long)) {
+        if command.get_arguments().any(|global| global.get_long() == Some(&long)) {
             continue;
         }
         let flag =
@@ -46,7 +51,7 @@ pub fn build(tool: &Definition, base: &Command) -> Command {
 }
 
 fn help(property: &Value) -> String {
-    crate::tools::reference::meaning(property).replace('`', "")
+    tools::reference::meaning(property).replace('`', "")
 }
 
 /// Values stay text here: the tool's own check gives them their types, as it does for MCP.
