@@ -63,10 +63,13 @@ async function layoutShifts(host: Host): Promise<string[]> {
 async function slowestInteraction(host: Host): Promise<string[]> {
   const all = [...entries('event').filter(({ interactionId }) => interactionId), ...entries('first-input')];
   const handling = (event: PerformanceEventTiming) => event.processingEnd - event.processingStart;
-  const [slowest] = worst(all, (event) => event.duration + handling(event) / 1000);
+  const [slowest] = worst(all, (event) => event.duration);
   if (!slowest) return ['INP: no interaction yet. Click or type, then audit again.'];
   if (slowest.duration < KEPT_INTERACTION_MS) return [`INP under ${ms(KEPT_INTERACTION_MS)} (good)`];
-  const cause = `${slowest.name} on ${await identify(slowest.target, host)}, ${ms(handling(slowest))} in handlers`;
+  // The press waits for the same frame as the click, and began earlier, but it is seldom the one at fault.
+  const together = all.filter(({ interactionId }) => interactionId === slowest.interactionId);
+  const [culprit = slowest] = worst(together, handling);
+  const cause = `${culprit.name} on ${await identify(culprit.target, host)}, ${ms(handling(culprit))} in handlers`;
   return [`${rated('INP', slowest.duration)}: ${cause}`];
 }
 
