@@ -43,10 +43,13 @@ async function expressionOf(entry, plugins = []) {
 const page = emptied(join(out, 'page'));
 const save = (entry, text) => writeFileSync(join(page, `${basename(entry, '.ts')}.js`), text);
 
+// The page script does nothing until a command first uses it. Processes share it, so only the first one defines it.
+const onFirstUse = (expression) =>
+  `Object.hasOwn(globalThis,"devBrowser")||void(value=>Object.defineProperty(globalThis,"devBrowser",{get:()=>value??=${expression}}))()`;
+
 for (const entry of filesIn('snapshot-js/src/entries')) {
-  // Processes share the page script, so only the first to reach a document installs it.
-  const once = basename(entry) === 'isolated.ts' ? 'Object.hasOwn(globalThis,"devBrowser")?0:' : '';
-  save(entry, once + (await expressionOf(entry)));
+  const expression = await expressionOf(entry);
+  save(entry, basename(entry) === 'isolated.ts' ? onFirstUse(expression) : expression);
 }
 
 // An add-on's default export is more methods for the page script. It is sent only to documents that need it.

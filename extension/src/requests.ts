@@ -42,7 +42,7 @@ export function receive(link: Link, request: Request): void {
       return;
     }
     perform(link, call).then(
-      (result) => link.send({ id, result: result ?? {} }, true),
+      (result) => link.send({ id, result: result ?? {} }, 'now'),
       (error) => link.fail(id, error),
     );
   } catch (error) {

@@ -80,6 +80,7 @@ export function converse(methods: Record<string, Method>) {
 
     take(index: number): unknown {
       const object = held[index];
+      if (object instanceof WeakRef) return object.deref();
       delete held[index];
       return object;
     },

@@ -26,5 +26,5 @@ export interface Host {
   ask<Answer>(question: { kind: string; [detail: string]: unknown }): Promise<Answer>;
 }
 
-/** Objects for the server to take hold of by index. Taking one empties its place. */
+/** Objects for the server to take hold of by index. Taking one empties its place, unless that holds it weakly. */
 export const held: unknown[] = [];

@@ -1,6 +1,6 @@
 // One stretch of being attached to a tab on behalf of one link: commands in, replies and events out.
 import { Fault, pageClosed, SECURITY_WARNING } from '../link/faults.ts';
-import type { Link } from '../link/link.ts';
+import type { Link, Pace } from '../link/link.ts';
 import type { Params, TabCommand } from '../link/protocol.ts';
 import { navigated, showBlank } from '../tabs/opening.ts';
 import { FOREIGN_FRAME, removeForeignFrames } from './connect.ts';
@@ -8,6 +8,7 @@ import { Painter } from './painter.ts';
 import { prepared } from './parameters.ts';
 
 const SETS_UP = /^(?!DOM|Network.setCookie)\w+\.(enable|set\w+|add\w+|getFrameTree)$/;
+const MOUSE = 'Input.dispatchMouseEvent';
 const DETACHED = /^(Detached while handling command|Debugger is not attached)/;
 
 export class Session {
@@ -21,6 +22,7 @@ export class Session {
   private readonly painter: Painter;
   /** Counted for each frame or worker, since one that goes away never answers. */
   private readonly inFlight = new Map<string | undefined, number>();
+  private mouseEventsInFlight = 0;
   private ended = false;
   /** Whether the tab had a renderer when this began. */
   private renderer: 'unknown' | 'there' | 'gone' = 'unknown';
@@ -98,6 +100,7 @@ export class Session {
     if (method === 'Page.startScreencast' && !sessionId) this.painter.yieldToClient();
     if (method === 'Page.stopScreencast' && !sessionId) this.painter.clientStopped();
     this.inFlight.set(sessionId, (this.inFlight.get(sessionId) ?? 0) + 1);
+    if (method === MOUSE) this.mouseEventsInFlight++;
     // With a promise, a reply would fall behind the events that came after it.
     chrome.debugger.sendCommand(
       { tabId: this.tabId, sessionId },
@@ -108,12 +111,19 @@ export class Session {
         const left = (this.inFlight.get(sessionId) ?? 1) - 1;
         if (left > 0) this.inFlight.set(sessionId, left);
         else this.inFlight.delete(sessionId);
+        if (method === MOUSE) this.mouseEventsInFlight--;
         if (error) return this.failed(command, error.message ?? '');
         if (method === 'Page.addScriptToEvaluateOnNewDocument' && !sessionId) this.scripts.push(result as Params);
-        this.link.send({ id, result: result ?? {} }, this.inFlight.size === 0);
+        this.link.send({ id, result: result ?? {} }, this.paceOfReplyTo(method));
         if (!this.ended && method !== 'Page.stopScreencast') this.painter.wake();
       },
     );
+  }
+
+  /** A message costs Chrome nearly as much as a command, so the replies to move, press and release share one. */
+  private paceOfReplyTo(method: string): Pace {
+    if (this.inFlight.size === 0) return 'now';
+    return method === MOUSE && this.mouseEventsInFlight > 0 ? 'with the next' : 'soon';
   }
 
   private failed(command: TabCommand, message: string): void {

@@ -5,6 +5,8 @@ import type { Calls, Item, Notice } from './protocol.ts';
 const MAX_MESSAGE_BYTES = 256 * 2 ** 20;
 const MAX_BATCH_CHARS = 32 * 2 ** 10;
 
+export type Pace = 'now' | 'soon' | 'with the next';
+
 /** By port. Each relay has its own tabs, because Chrome gives an extension one debugger session for each tab. */
 export const links = new Map<number, Link>();
 
@@ -30,7 +32,7 @@ export class Link {
   }
 
   /** Chrome delivers each reply and event in a task of its own. Those already queued go out in one message. */
-  send(item: Item, last = false): void {
+  send(item: Item, pace: Pace = 'soon'): void {
     const text = JSON.stringify(item);
     if (text.length * 3 > MAX_MESSAGE_BYTES && new Blob([text]).size > MAX_MESSAGE_BYTES) {
       if ('id' in item) this.fail(item.id, new Fault('TOO_LARGE', 'The reply is over 256 MiB. Ask for it in parts.'));
@@ -38,9 +40,9 @@ export class Link {
     }
     this.batch.push(text);
     this.batchChars += text.length;
-    if (last || this.batchChars > MAX_BATCH_CHARS) {
+    if (pace === 'now' || this.batchChars > MAX_BATCH_CHARS) {
       this.flush();
-    } else if (!this.flushScheduled) {
+    } else if (pace === 'soon' && !this.flushScheduled) {
       this.flushScheduled = true;
       this.nextTask.port2.postMessage(null);
     }

@@ -72,7 +72,8 @@ export interface Asking {
 export type Outcome = 'done' | 'declined';
 
 /** `mcp/src/tools/person/extension.rs` is the other half. */
-export type OwnRequest = ({ op: 'ask' } & Asking) | { op: 'leave' | 'withdraw'; id: string } | { op: 'proxy' };
+export type OwnRequest =
+  ({ op: 'ask' } & Asking) | { op: 'leave' | 'withdraw'; id: string } | { op: 'proxy' | 'restartTab' };
 
 export interface Calls {
   open: { url: string; name: string | null; newWindow: boolean; refCeiling: number };

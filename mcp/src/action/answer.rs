@@ -1,5 +1,7 @@
 //! Answering a dialog, which lets the blocked script run on.
 
+use serde_json::json;
+
 use super::Action;
 use crate::error::Result;
 use crate::page::{Dialog, DialogAnswer, Navigation};
@@ -18,6 +20,7 @@ impl Action<'_> {
         // Too late for the timers that the script has just set, but not for those of the requests that it began.
         self.unless_leaving(&main, async {
             self.watch(&main).await;
+            main.post("followTimers", json!({ "viewer": &*self.page.viewer }));
             main.call::<()>("painted", ()).await
         })
         .await

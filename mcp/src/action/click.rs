@@ -7,9 +7,8 @@ use tokio::time::Instant;
 
 use super::pointer::{Aim, mouse_event};
 use super::{Action, Button, Modifier, Point, Purpose, Spot};
-use crate::cdp::Session;
 use crate::error::{Code, Result};
-use crate::page::{Frame, Page};
+use crate::page::Frame;
 
 #[derive(Default)]
 pub struct Click<'a> {
@@ -26,29 +25,6 @@ pub(super) enum Verdict {
     Hit,
     Missed,
     Unseen,
-}
-
-/// Keeps the system's file dialog off the user's screen while we press, and only then: the tab is theirs to use too.
-pub struct ChooserHeld(Vec<Session>);
-
-impl ChooserHeld {
-    pub fn new(page: &Page) -> Self {
-        let held = Self(page.sessions());
-        held.set(true);
-        held
-    }
-
-    fn set(&self, enabled: bool) {
-        self.0
-            .iter()
-            .for_each(|session| session.post("Page.setInterceptFileChooserDialog", json!({ "enabled": enabled })));
-    }
-}
-
-impl Drop for ChooserHeld {
-    fn drop(&mut self) {
-        self.set(false);
-    }
 }
 
 impl Click<'_> {
@@ -87,8 +63,8 @@ impl Action<'_> {
             }
             self.say(format!("{} {}.", click.verb(), aim.label));
             self.mouse(click.events(aim.point)).await?;
-            if tokio::try_join!(self.confirm_press(&aim), self.settle())?.0 {
-                return Ok(());
+            if self.confirm_press(&aim).await? {
+                return self.settle().await;
             }
             self.retract();
             careful = true;
@@ -100,7 +76,7 @@ impl Action<'_> {
         let Some(element) = &aim.element else { return Ok(true) };
         let frames: Vec<_> = std::iter::successors(Some(element.frame.clone()), Frame::parent).collect();
         let document = element.frame.document_id();
-        let verdicts = try_join_all(frames.iter().map(|frame| frame.call::<Verdict>("pressVerdict", ())));
+        let verdicts = try_join_all(frames.iter().map(|frame| self.check::<Verdict>(frame, "pressVerdict", json!({}))));
         // Only a press that got through can have sent the page elsewhere.
         let Some(verdicts) = self.unless_leaving(&element.frame, verdicts).await? else { return Ok(true) };
         let label = &aim.label;

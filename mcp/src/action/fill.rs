@@ -78,9 +78,9 @@ impl Action<'_> {
             let filling = filling.clone();
             async move {
                 let (frame, planning) = (&element.frame, element.call("planFill", filling));
+                self.watch(frame).await;
                 // In this order, since a field may gain its listeners with the focus.
-                let ((), plan, keys_are_heard) =
-                    tokio::join!(biased; self.watch(frame), planning, key_listeners::anywhere_again(frame));
+                let (plan, keys_are_heard) = tokio::join!(biased; planning, key_listeners::anywhere_again(frame));
                 Ok(match plan? {
                     Attempt::Ready(Plan { id, label, how }) => {
                         Attempt::Ready((Field { element: element.sibling(id), label, keys_are_heard }, how))

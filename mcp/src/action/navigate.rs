@@ -8,15 +8,13 @@ use serde_json::json;
 use tokio::time::{timeout, timeout_at};
 
 use super::perform::notice_lines;
-use super::{Destination, WaitUntil, arrival};
+use super::{Destination, WaitUntil, arrival, revival};
 use crate::agent::Call;
 use crate::browser::consent;
-use crate::error::{Code, Result, ToolError};
+use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{Navigation, Page};
 use crate::text::short_url;
 
-/// How long the old page may ignore us before it counts as hung.
-const HUNG: Duration = Duration::from_secs(2);
 const DOWNLOAD_PATIENCE: Duration = Duration::from_secs(2);
 
 /// How a navigation ended, short of failing.
@@ -74,9 +72,9 @@ pub async fn navigate(call: &Call, destination: &Destination, wish: Option<WaitU
 }
 
 async fn try_to_navigate(call: &Call, destination: &Destination, wish: Option<WaitUntil>) -> Result<Visit> {
-    let page = call.page()?;
+    let (page, was_committed) = (call.page()?, call.is_committed());
     let go = async {
-        let is_hung = clear_the_way(&page).await?;
+        let is_hung = revival::clear_the_way(&page).await?;
         call.commit();
         page.update(|state| state.notices.forget_background());
         call.waiting_for("the server to answer");
@@ -104,6 +102,17 @@ async fn try_to_navigate(call: &Call, destination: &Destination, wish: Option<Wa
             if call.is_committed() { Ok(Visit::Blocked(dialog.announcement())) } else { Err(dialog.error()) }
         }
         visit = go => visit,
+        Ok(()) = revival::stuck(&page) => {
+            call.restart_clock();
+            revival::restart_tab(&page).await?;
+            let error = Code::NavigationFailed.error("The old page hung, and the tab is blank now. Call goto with a full URL.");
+            // The blank page has shifted the history.
+            if was_committed || !matches!(destination, Destination::Url(_)) {
+                return Err(error);
+            }
+            call.start_over();
+            Err(error.because(Lapse::Link))
+        }
     }
 }
 
@@ -111,22 +120,7 @@ fn late(call: &Call, state: &str) -> ToolError {
     Code::Timeout.error(format!("Waited {} ms. {state}", call.timeout.as_millis()))
 }
 
-/// Stops an earlier navigation that is still under way. Returns whether the page is hung.
-async fn clear_the_way(page: &Arc<Page>) -> Result<bool> {
-    if page.read(|state| state.crashed) {
-        return Ok(false);
-    }
-    if page.main_frame().read(|main| main.navigation == Navigation::Started)? {
-        page.run("Page.stopLoading", json!({})).await?;
-    }
-    if page.answers_within(HUNG).await {
-        return timeout(HUNG, page.until(|state| state.frames.is_known.then_some(false))).await.unwrap_or(Ok(false));
-    }
-    Ok(true)
-}
-
-/// Extensions may not stop a script. A blank page gets a process of its own, and Chrome then ends the hung one.
-/// `Page.crash` is no way out: other tabs, and the extension itself, may share the process.
+/// A blank page gets a process of its own, and Chrome then ends the hung one.
 async fn abandon_process(page: &Arc<Page>) -> Result<()> {
     open(page, "about:blank", &page.main_frame().document_id()).await.map(drop)
 }

@@ -1,14 +1,13 @@
 //! The frame around every action: it notes how the page stood, runs the input, and words the reply.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use super::arrival;
-use super::click::ChooserHeld;
 use super::settle::Causes;
+use super::{Rigging, arrival};
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Lapse, Result};
 use crate::page::{Frame, Navigation, Notice, Page, State};
@@ -26,18 +25,19 @@ pub struct Action<'a> {
     origin: Mutex<(String, String)>,
     lines: Mutex<Vec<String>>,
     pub(super) causes: Mutex<Causes>,
-    chooser: OnceLock<ChooserHeld>,
+    pub(super) rigging: Mutex<Rigging>,
 }
 
 impl<'a> Action<'a> {
     pub fn new(call: &'a Call) -> Result<Self> {
+        let page = call.page()?;
         Ok(Self {
             call,
-            page: call.page()?,
+            rigging: Mutex::new(Rigging::take_from(&page)),
+            page,
             origin: Mutex::default(),
             lines: Mutex::default(),
             causes: Mutex::default(),
-            chooser: OnceLock::new(),
         })
     }
 
@@ -60,7 +60,7 @@ impl<'a> Action<'a> {
     }
 
     pub fn hold_file_chooser(&self) {
-        self.chooser.get_or_init(|| ChooserHeld::new(&self.page));
+        self.rigging.lock().hold_file_chooser(&self.page);
     }
 
     /// Adds a line to the reply. A line said before the input is sent survives a dialog that the input opens.
@@ -96,7 +96,8 @@ impl<'a> Action<'a> {
 
     /// Gets a frame ready for input that has no target to do so.
     pub async fn prepare(&self, frame: &Frame) -> Result<()> {
-        tokio::join!(frame.call("beginAction", json!({ "viewer": &*self.page.viewer })), self.watch(frame)).0
+        self.watch(frame).await;
+        frame.call("beginAction", json!({ "viewer": &*self.page.viewer })).await
     }
 
     /// None if the frame's document goes, or starts to: Chrome then holds commands back until the next one is there.
@@ -153,6 +154,11 @@ impl<'a> Action<'a> {
         self.causes.lock().is_self_evident = true;
     }
 
+    /// The page has been drawn since the last input, so it needs no further frame to react in.
+    pub fn painted(&self) {
+        self.causes.lock().has_painted = true;
+    }
+
     async fn has_tab_closed(&self) -> bool {
         let name = self.call.page_name();
         let found = self
@@ -199,11 +205,16 @@ impl<'a> Action<'a> {
 
     async fn changes(&self, frame: &Frame) -> Result<Option<String>> {
         let look = || async {
-            let first: Value = frame.call("endAction", json!({ "viewer": &*self.page.viewer })).await?;
+            let glimpse = self.causes.lock().take_glimpse(frame);
+            let first = match glimpse {
+                Some(changes) => changes,
+                None => frame.call("endAction", json!({ "viewer": &*self.page.viewer })).await?,
+            };
             snapshot::changes(&self.page, frame, first).await
         };
-        if let Some(changes) = look().await? {
-            return Ok(Some(changes));
+        let changes = look().await?;
+        if changes.is_some() || self.causes.lock().has_painted {
+            return Ok(changes);
         }
         // Before it says that nothing changed, the page gets a frame for the tasks that no probe can see.
         frame.call::<()>("nextTurn", ()).await?;
@@ -236,5 +247,6 @@ pub(super) fn notice_lines(page: &Page, is_wanted: impl Fn(&Notice) -> bool) -> 
 impl Drop for Action<'_> {
     fn drop(&mut self) {
         self.page.update(|state| state.requests.acting = false);
+        std::mem::take(self.rigging.get_mut()).leave_on(&self.page);
     }
 }

@@ -106,9 +106,9 @@ impl Action<'_> {
             (Some(x), Some(y), false) => {
                 let main = self.page.main_frame();
                 let args = json!({ "x": x, "y": y, "viewer": &*self.page.viewer });
-                let (label, ()) = tokio::join!(main.call("aimAtPoint", args), self.watch(&main));
+                self.watch(&main).await;
                 Ok(Aim {
-                    label: label?,
+                    label: main.call("aimAtPoint", args).await?,
                     point: Point { x, y },
                     inset: [0.0; 2],
                     element: None,
@@ -121,8 +121,9 @@ impl Action<'_> {
     }
 
     async fn aim_at(&self, element: Element, purpose: Purpose, careful: bool) -> Result<Attempt<Aim>> {
+        self.watch(&element.frame).await;
         let aiming = element.call("aim", json!({ "purpose": purpose, "careful": careful }));
-        let Aimed { label, id, point, inset, menu } = match tokio::join!(aiming, self.watch(&element.frame)).0? {
+        let Aimed { label, id, point, inset, menu } = match aiming.await? {
             Attempt::Ready(aimed) => aimed,
             Attempt::Wait(reason) => return Ok(Attempt::Wait(reason)),
         };

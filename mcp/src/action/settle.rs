@@ -4,12 +4,13 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 use futures_util::future::join_all;
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::time::{Instant, timeout_at};
 
 use super::Action;
-use crate::assets::page_bundle;
-use crate::cdp::{Evaluation, Response, Session};
+use super::glimpse::Glimpse;
 use crate::error::Result;
 use crate::page::{Frame, Milestone, Navigation, Request, State};
 
@@ -17,8 +18,6 @@ use crate::page::{Frame, Milestone, Navigation, Request, State};
 const CAP: Duration = Duration::from_secs(2);
 /// Each round waits for timers and then for requests, whose answers may start more of both.
 const MOST_ROUNDS: usize = 5;
-/// A request whose body the page never reads does not end, and neither does a stream.
-const SILENT_BODY: Duration = Duration::from_millis(300);
 /// How long a WebSocket message, which need not have an answer, is given for one.
 const MESSAGE_PATIENCE: Duration = Duration::from_millis(300);
 
@@ -35,30 +34,26 @@ pub(super) struct Causes {
     timers_overran: bool,
     has_waited: bool,
     pub is_self_evident: bool,
+    pub has_painted: bool,
     frames: Vec<Frame>,
-    probes: Vec<Probe>,
+    /// What the last frame had changed when the latest wait ended.
+    glimpse: Option<Glimpse>,
 }
 
-/// `entries/timers.ts`, running in one document.
-struct Probe {
-    frame: Frame,
-    session: Session,
-    object_id: String,
+/// The answer of a method that can take a glimpse.
+#[derive(Deserialize)]
+struct Checked<T> {
+    value: T,
+    changes: Option<Value>,
 }
 
-impl Probe {
-    fn call(&self, member: &str, argument: Value) -> Response<Evaluation> {
-        let arguments = json!([{ "value": member }, { "value": argument }]);
-        let function = page_bundle!("call-member");
-        let params = json!({ "objectId": self.object_id, "functionDeclaration": function, "arguments": arguments, "awaitPromise": true });
-        self.session.send("Runtime.callFunctionOn", params)
-    }
-}
-
-impl Drop for Probe {
-    fn drop(&mut self) {
-        drop(self.call("stop", json!(0)));
-    }
+/// See `Outlook` in `probe.ts`.
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Outlook {
+    Close,
+    Download,
+    Waited,
 }
 
 impl Causes {
@@ -69,6 +64,12 @@ impl Causes {
     pub fn note_input(&mut self, latest_request: u64) {
         self.requests_before.get_or_insert(latest_request);
         self.has_unsettled_input = true;
+        self.has_painted = false;
+        self.glimpse = None;
+    }
+
+    pub fn take_glimpse(&mut self, frame: &Frame) -> Option<Value> {
+        self.glimpse.take()?.into_changes_of(frame)
     }
 
     /// A routine request counts only if it began with the input, as when a button refreshes a list that also polls.
@@ -87,21 +88,17 @@ impl Causes {
 }
 
 impl Action<'_> {
-    /// Starts following the timers of a frame that is about to get input. Send it alongside the step that finds the target.
+    /// Call for a frame that is about to get input, before the step that finds the target and so starts the probe.
     pub async fn watch(&self, frame: &Frame) {
         {
             let mut causes = self.causes.lock();
+            causes.glimpse = None;
             causes.forget_frame(frame);
             causes.frames.push(frame.clone());
-            if causes.probes.iter().any(|probe| probe.frame == *frame) {
-                return;
-            }
         }
-        // A page can break the probe; its timers then go unwatched.
-        let started = frame.call_in_main_world(page_bundle!("timers"), json!([])).await;
-        if let (Ok(object_id), Ok(session)) = (started.and_then(|probe| probe.into_id()), frame.session()) {
-            self.causes.lock().probes.push(Probe { frame: frame.clone(), session, object_id });
-        }
+        self.rigging.lock().note_timed(frame);
+        // That step fails for the same reason, and words it better.
+        let _ = frame.install_probe().await;
     }
 
     /// Returns at once if the input set nothing off, and as soon as the page starts to leave.
@@ -140,15 +137,41 @@ impl Action<'_> {
         self.settle().await
     }
 
+    /// The first call after input. If that has set nothing off, this also spares [`Self::settle`] its question.
+    pub(super) async fn check<T: DeserializeOwned>(&self, frame: &Frame, method: &str, mut args: Value) -> Result<T> {
+        let glimpse = self.expect_glimpse(frame);
+        args["viewer"] = (*self.page.viewer).into();
+        args["glimpse"] = glimpse.is_some().into();
+        let Checked { value, changes } = frame.call(method, args).await?;
+        if let Some(glimpse) = glimpse {
+            self.causes.lock().glimpse = glimpse.answered(changes);
+        }
+        Ok(value)
+    }
+
+    fn expect_glimpse(&self, frame: &Frame) -> Option<Glimpse> {
+        // Timers in one frame may yet change another.
+        if !matches!(&self.causes.lock().frames[..], [only] if only == frame) {
+            return None;
+        }
+        self.causes.lock().glimpse = None;
+        let now = Instant::now();
+        let busy_until = self.page.read(|state| self.busy_until(state, &(0..=state.requests.serial), now, now + CAP));
+        busy_until.is_none_or(|until| until <= now).then(|| Glimpse::expected_of(frame))
+    }
+
     async fn timers_done(&self, after_requests: bool) -> Result<()> {
-        let answers: Vec<_> =
-            self.causes.lock().probes.iter().map(|probe| probe.call("settled", after_requests.into())).collect();
-        for answer in join_all(answers).await.into_iter().flatten() {
-            self.causes.lock().has_waited |= answer.result.value.is_string();
-            match answer.result.value.as_str() {
-                Some("download") => self.page.update(|state| state.notices.expect_download()),
-                Some("close") => self.page.until(|_| None).await?,
-                _ => {}
+        if !after_requests && self.causes.lock().glimpse.is_some() {
+            return Ok(());
+        }
+        let frames = self.causes.lock().frames.clone();
+        let ask = |frame| self.check::<Option<Outlook>>(frame, "settle", json!({ "afterRequests": after_requests }));
+        for outlook in join_all(frames.iter().map(ask)).await.into_iter().flatten().flatten() {
+            self.causes.lock().has_waited = true;
+            match outlook {
+                Outlook::Download => self.page.update(|state| state.notices.expect_download()),
+                Outlook::Close => self.page.until(|_| None).await?,
+                Outlook::Waited => {}
             }
         }
         Ok(())
@@ -165,6 +188,7 @@ impl Action<'_> {
             let Some(deadline) = self.page.read(until) else { return Ok(has_waited && Instant::now() < cap) };
             has_waited = true;
             self.causes.lock().has_waited = true;
+            self.causes.lock().glimpse = None;
             if let Ok(moved) =
                 timeout_at(deadline, self.page.until(|state| (until(state) != Some(deadline)).then_some(()))).await
             {
@@ -189,7 +213,7 @@ impl Action<'_> {
             .requests
             .in_flight()
             .filter(|request| serials.contains(&request.serial) && is_awaited(request, &causes));
-        let requests = requests.map(|request| request.answered.map_or(cap, |answered| answered + SILENT_BODY));
+        let requests = requests.map(|request| request.silent_at().unwrap_or(cap));
         let is_loading = |frame: &Frame| {
             state
                 .frames

@@ -8,7 +8,7 @@ use serde_json::json;
 use tokio::time::Instant;
 
 use super::fill::{Field, How};
-use super::{Action, Attempt, Chord, key_listeners, pause};
+use super::{Action, Attempt, Chord, Element, key_listeners, pause};
 use crate::error::{Code, Result};
 use crate::page::Frame;
 
@@ -196,11 +196,12 @@ impl Action<'_> {
     }
 
     async fn read_typed(&self, field: &Field, expected: &str) -> Result<Option<Typed>> {
-        let read = || {
-            self.unless_leaving(&field.element.frame, field.element.call("readTyped", json!({ "expected": expected })))
-        };
+        let Element { frame, id } = &field.element;
+        let args = json!({ "target": id, "expected": expected });
         // Read at once in the hope that there is nothing to wait for.
-        let ((), early) = tokio::try_join!(self.settle(), read())?;
+        let read = || self.unless_leaving(frame, self.check(frame, "readTyped", args.clone()));
+        let early = read().await?;
+        self.settle().await?;
         Ok(if self.has_waited() { read().await? } else { early }.flatten())
     }
 

@@ -131,6 +131,12 @@ impl Call {
         self.committed.store(true, Ordering::Relaxed);
     }
 
+    /// What the call has done was in vain and may be done again.
+    pub fn start_over(&self) {
+        self.committed.store(false, Ordering::Relaxed);
+        self.restart_clock();
+    }
+
     pub fn is_committed(&self) -> bool {
         self.committed.load(Ordering::Relaxed)
     }
@@ -138,7 +144,9 @@ impl Call {
     pub(super) async fn expired(&self) {
         // Binding a page brings the deadline forward, so look again now and then.
         loop {
-            let (now, deadline) = (Instant::now(), self.clock.lock().deadline);
+            let reading = self.page().ok().and_then(|page| page.read(|state| state.is_read_until));
+            let (now, own) = (Instant::now(), self.clock.lock().deadline);
+            let deadline = reading.filter(|_| !self.is_committed()).map_or(own, |reading| own.max(reading));
             if now >= deadline {
                 return;
             }

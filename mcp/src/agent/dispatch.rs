@@ -8,6 +8,7 @@ use tokio::time::sleep;
 
 use super::audit_log::Record;
 use super::{Agent, Call, Progress, Reply, Secrets};
+use crate::action::Rigging;
 use crate::browser::consent;
 use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{DialogAnswer, Page};
@@ -107,6 +108,9 @@ async fn in_turn(
         }
         call.waiting_for("the page to answer");
         page.update(|state| state.is_worked_in |= tool.effect() != Effect::Reads);
+        if tool.effect() != Effect::Acts {
+            drop(Rigging::take_from(&page));
+        }
         if agent.options.find("dialog").is_err() {
             // Nothing could ever answer a dialog, and the page would stay blocked.
             page.update(|state| _ = state.standing_answer.get_or_insert(DialogAnswer { accept: false, text: None }));

@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::frame_tree::{Branch, Described};
-use super::{Dialog, Navigation, Notice, Page, State};
+use super::{Dialog, FrameState, Global, Navigation, Notice, Page, State};
 use crate::cdp::{Event, ExceptionDetails, Listener, Session};
 
 #[derive(Deserialize)]
@@ -112,10 +112,14 @@ impl Page {
         if is_restored {
             self.load_frame_tree(session);
         }
-        if is_main {
-            // Early, so that the script sees password fields before anyone reveals them.
-            let frame = self.main_frame();
-            tokio::spawn(async move { frame.install_script().await });
+    }
+
+    /// Early, so that the script sees password fields before anyone reveals them, and the first look takes fewer trips.
+    fn context_created(&self) {
+        let main = self.main_frame();
+        if self.update(|state| state.frames.get_mut(&main.id).is_some_and(FrameState::take_fresh_world)) {
+            main.post("start", Value::Null);
+            tokio::spawn(async move { main.global(Global::Document).await });
         }
     }
 }
@@ -126,6 +130,9 @@ impl Listener for Page {
             "Target.attachedToTarget" => event.params().into_iter().for_each(|child| self.adopt_child(session, child)),
             "Page.frameNavigated" => self.commit(session, event),
             _ => self.update(|state| _ = state.follow(session, event, &self.target_id)),
+        }
+        if event.method == "Runtime.executionContextCreated" {
+            self.context_created();
         }
         self.watchers.iter().copied().flatten().for_each(|watcher| watcher.event(&self, session, event));
     }

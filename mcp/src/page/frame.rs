@@ -126,8 +126,13 @@ impl Frame {
 
     /// The frame shown by the element that the page script holds at this index.
     pub async fn child_frame(&self, held_index: usize) -> Result<Option<Frame>> {
-        let node = self.describe_node(&self.held(held_index).await?).await?;
-        Ok(node.frame_id.map(|id| self.page.frame(&id)))
+        let holder = Some((self.install_script().await?.unique_id, held_index));
+        if let Some(id) = self.page.read(|state| state.frames.find(|frame| frame.holder == holder)) {
+            return Ok(Some(self.page.frame(&id)));
+        }
+        let Some(id) = self.describe_node(&self.held(held_index).await?).await?.frame_id else { return Ok(None) };
+        self.page.update(|state| state.frames.get_mut(&id).map(|frame| frame.holder = holder));
+        Ok(Some(self.page.frame(&id)))
     }
 
     /// The parent frame, and the object id there of the element that shows this frame.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::script::WORLD;
+use super::script::{Script, WORLD};
 use crate::cdp::{Event, Session};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,8 +44,15 @@ pub struct FrameState {
     pub navigation: Navigation,
     pub(super) main_world: Option<Context>,
     pub(super) our_world: Option<Context>,
-    pub(super) has_script: bool,
+    pub(super) script: Script,
+    has_fresh_world: bool,
+    /// Whether the timer probe is in `main_world`.
+    pub(super) has_probe: bool,
     pub(super) world_creation: Arc<tokio::sync::Mutex<()>>,
+    /// The object ids of `document` and `window` in `main_world`.
+    pub(super) globals: [Option<String>; 2],
+    /// Its parent's page script, and where that holds its element.
+    pub(super) holder: Option<(String, usize)>,
     order: u64,
 }
 
@@ -126,6 +133,10 @@ impl FrameTree {
         self.frames.get_mut(id)
     }
 
+    pub(super) fn find(&self, is_wanted: impl Fn(&FrameState) -> bool) -> Option<String> {
+        self.frames.iter().find(|(_, frame)| is_wanted(frame)).map(|(id, _)| id.clone())
+    }
+
     pub(super) fn ids(&self) -> Vec<String> {
         let mut frames: Vec<_> = self.frames.iter().collect();
         frames.sort_by_key(|(_, frame)| frame.order);
@@ -145,8 +156,12 @@ impl FrameTree {
             navigation: Navigation::None,
             main_world: None,
             our_world: None,
-            has_script: false,
+            script: Script::Missing,
+            has_fresh_world: false,
+            has_probe: false,
             world_creation: Arc::default(),
+            globals: Default::default(),
+            holder: None,
             order: self.added,
         });
         if frame.session != *session {
@@ -244,11 +259,16 @@ impl FrameTree {
                 let CreatedContext { id, unique_id, name, aux_data } = event.params::<Created>()?.context;
                 let owner = aux_data.filter(|owner| !owner.frame_id.is_empty())?;
                 if owner.is_default {
-                    self.place(&owner.frame_id, session).main_world = Some(Context { id, unique_id });
+                    let frame = self.place(&owner.frame_id, session);
+                    frame.main_world = Some(Context { id, unique_id });
+                    frame.has_probe = false;
+                    frame.globals = Default::default();
                 } else if name == WORLD {
+                    let is_preloaded = self.main().is_some_and(|main| main.session == *session);
                     let frame = self.place(&owner.frame_id, session);
                     frame.our_world = Some(Context { id, unique_id });
-                    frame.has_script = false;
+                    frame.has_fresh_world = true;
+                    frame.script = if is_preloaded { Script::Preloaded } else { Script::Missing };
                 }
             }
             "Runtime.executionContextDestroyed" => {
@@ -271,6 +291,11 @@ impl FrameTree {
 }
 
 impl FrameState {
+    /// True once for each new world of ours.
+    pub(super) fn take_fresh_world(&mut self) -> bool {
+        std::mem::take(&mut self.has_fresh_world)
+    }
+
     fn describe(&mut self, described: Described) {
         self.parent = described.parent_id.or(self.parent.take());
         self.loader_id = described.loader_id;

@@ -4,6 +4,7 @@ mod dialog;
 mod events;
 mod frame;
 mod frame_tree;
+mod listeners;
 mod notices;
 mod requests;
 mod script;
@@ -19,10 +20,12 @@ use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::sync::Notify;
+use tokio::time::Instant;
 
 pub use self::dialog::{Dialog, DialogAnswer};
 pub use self::frame::Frame;
 pub use self::frame_tree::{FrameState, FrameTree, Milestone, Navigation};
+pub use self::listeners::{EventListener, Global};
 pub use self::notices::{Notice, Notices};
 pub use self::requests::{Request, Requests};
 pub use self::script::{Answer, WORLD};
@@ -53,6 +56,8 @@ pub struct State {
     pub crashed: bool,
     /// A tool has done more than read here, so the tab is no longer free for `fetch` to reuse.
     pub is_worked_in: bool,
+    /// The page script is reading a large page for the first time, and may take until then. No call's time runs out.
+    pub is_read_until: Option<Instant>,
     pub frames: FrameTree,
     pub requests: Requests,
     pub notices: Notices,
@@ -100,6 +105,7 @@ impl Page {
             state.frames = FrameTree::new(&self.target_id, &session);
         });
         self.start_session(&session, true);
+        script::preload(&session);
         Ok(())
     }
 

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::hash::{DefaultHasher, Hasher};
+use std::time::Duration;
 
 use serde::Deserialize;
 use tokio::time::Instant;
@@ -10,6 +11,8 @@ use super::Notice;
 use crate::cdp::Event;
 use crate::text::short_url;
 
+/// A request whose body the page never reads does not end, and neither does a stream.
+const SILENT_BODY: Duration = Duration::from_millis(300);
 const MAX_IN_FLIGHT: usize = 2000;
 const REMEMBERED_BACKGROUND: usize = 64;
 /// The kinds of request whose answer a page usually waits for before it shows a result.
@@ -35,6 +38,11 @@ impl Request {
         SHAPING.contains(&self.kind.as_str())
     }
 
+    /// When to stop waiting for more of it. None until it is answered.
+    pub fn silent_at(&self) -> Option<Instant> {
+        self.answered.map(|answered| answered + SILENT_BODY)
+    }
+
     pub fn line(&self) -> String {
         format!("{} {}", self.method, short_url(&self.url))
     }
@@ -53,8 +61,8 @@ pub struct Requests {
     in_flight: HashMap<String, Request>,
     /// The serial of the latest request.
     pub serial: u64,
-    /// When a request last began or ended.
-    pub last_activity: Option<Instant>,
+    /// How many network events there have been.
+    pub events: u64,
     pub document: DocumentAnswer,
     /// Whether an action is under way. Requests outside one are the page's own doing.
     pub acting: bool,
@@ -104,6 +112,7 @@ impl Requests {
 
     /// Returns a notice when the event says that a request failed.
     pub(super) fn follow(&mut self, event: &Event, main_frame_id: &str) -> Option<Notice> {
+        self.events += 1;
         match event.method {
             "Network.requestWillBeSent" => self.begin(event.params()?, main_frame_id),
             "Network.responseReceived" => return self.answer(event.params()?),
@@ -138,7 +147,6 @@ impl Requests {
         let is_routine = matches!(kind.as_str(), "Fetch" | "XHR") && self.is_repeat(&url, &post_data);
         let started = Instant::now();
         self.serial += 1;
-        self.last_activity = Some(started);
         let request = Request {
             serial: self.serial,
             started,
@@ -194,7 +202,7 @@ impl Requests {
     }
 
     fn end(&mut self, request_id: &str) -> Option<Request> {
-        self.in_flight.remove(request_id).inspect(|_| self.last_activity = Some(Instant::now()))
+        self.in_flight.remove(request_id)
     }
 
     /// Chrome reports no end for the requests of a document that is gone.

@@ -4,10 +4,10 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::Frame;
 use super::frame_tree::Context;
+use super::{Frame, FrameState};
 use crate::assets::page_bundle;
-use crate::cdp::{Evaluation, Ignored, RemoteObject};
+use crate::cdp::{Evaluation, Ignored, RemoteObject, Response, Session};
 use crate::error::{Code, Result, ToolError};
 
 /// Processes of one version share the world, and with it the refs.
@@ -34,6 +34,23 @@ enum Step<T> {
     },
     /// The method belongs to an add-on that this document has not been given yet.
     Unknown {},
+    /// The document is older than the session, so it has not been given the page script.
+    Absent {},
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Script {
+    Missing,
+    /// Probably there, by way of [`preload`].
+    Preloaded,
+    Sent,
+}
+
+/// Sending the page script takes longer than reading most pages does, so Chrome keeps it for a tab's later documents.
+/// Cross-site frames have sessions of their own and are seldom read, so they get it on first use.
+pub(super) fn preload(session: &Session) {
+    let params = json!({ "source": page_bundle!("isolated"), "worldName": WORLD });
+    session.post("Page.addScriptToEvaluateOnNewDocument", params);
 }
 
 impl Frame {
@@ -65,7 +82,8 @@ impl Frame {
         let args = serde_json::to_string(&args).expect("arguments serialise");
         // The whole conversation is with one document: the next would take an answer for one of its own.
         let world = self.install_script().await?;
-        let mut reply = self.invoke(&world, "call", [json!(method), json!(args)], objects).await?;
+        let begin = || self.invoke(&world, "call", [json!(method), json!(args)], objects);
+        let (mut reply, mut was_absent) = (begin().await?, false);
         loop {
             let step = serde_json::from_str(reply.value.as_str().unwrap_or_default()).map_err(|error| {
                 Code::ScriptError.error(format!("The page script's {method} gave an unexpected answer: {error}."))
@@ -78,7 +96,13 @@ impl Frame {
                     })?;
                     let params = json!({ "expression": source, "uniqueContextId": world.unique_id });
                     self.send::<Evaluation>("Runtime.evaluate", params).await?.into_result()?;
-                    self.invoke(&world, "call", [json!(method), json!(args)], objects).await?
+                    begin().await?
+                }
+                Step::Absent {} if was_absent => return Err(ToolError::document_gone()),
+                Step::Absent {} => {
+                    was_absent = true;
+                    self.send_script(|script| script != Script::Sent)?;
+                    begin().await?
                 }
                 Step::Error { code, message } => return Err(code.error(message)),
                 Step::Ask { ticket, question } => match Box::pin(crate::snapshot::answer(self, question)).await? {
@@ -91,6 +115,32 @@ impl Frame {
                 },
             };
         }
+    }
+
+    /// Starts a method now, ahead of whatever is sent next. It does nothing in a document without the page script.
+    pub fn post(&self, method: &str, args: Value) {
+        if let Ok((Some(world), session)) = self.read(|frame| (frame.our_world.clone(), frame.session.clone())) {
+            let params = self.invocation(&world, "call", [json!(method), json!(args.to_string())], &[]);
+            session.post("Runtime.callFunctionOn", params);
+        }
+    }
+
+    /// Sends `entries/timers.ts` to the page's own world, once for each document.
+    pub async fn install_probe(&self) -> Result<()> {
+        let world = self.main_world().await?;
+        let mut state = self.page.state.lock();
+        let frame = state.frames.get_mut(&self.id).ok_or_else(ToolError::document_gone)?;
+        if !std::mem::replace(&mut frame.has_probe, true) {
+            let params = json!({
+                "functionDeclaration": page_bundle!("timers"),
+                "arguments": [{ "value": &*self.page.viewer }],
+                "uniqueContextId": world.unique_id,
+            });
+            self.again_if_refused(frame.session.send("Runtime.callFunctionOn", params), |frame| {
+                frame.has_probe = false
+            });
+        }
+        Ok(())
     }
 
     /// Takes the object at this index of the page script's `held` list. Its id is good until the call ends.
@@ -106,16 +156,26 @@ impl Frame {
         values: [Value; N],
         objects: &[String],
     ) -> Result<RemoteObject> {
+        let params = self.invocation(world, entry, values, objects);
+        self.send::<Evaluation>("Runtime.callFunctionOn", params).await?.into_result()
+    }
+
+    fn invocation<const N: usize>(
+        &self,
+        world: &Context,
+        entry: &str,
+        values: [Value; N],
+        objects: &[String],
+    ) -> Value {
         let values = std::iter::once(json!(entry)).chain(values).map(|value| json!({ "value": value }));
         let arguments: Vec<_> = values.chain(objects.iter().map(|id| json!({ "objectId": id }))).collect();
-        let params = json!({
+        json!({
             "functionDeclaration": page_bundle!("invoke"),
             "arguments": arguments,
             "uniqueContextId": world.unique_id,
             "objectGroup": &*self.page.viewer,
             "awaitPromise": true,
-        });
-        self.send::<Evaluation>("Runtime.callFunctionOn", params).await?.into_result()
+        })
     }
 
     /// Our world in the current document, with the page script in it or on its way there.
@@ -128,19 +188,30 @@ impl Frame {
                 self.run("Page.createIsolatedWorld", json!({ "frameId": self.id, "worldName": WORLD })).await?;
             }
         }
+        self.send_script(|script| script == Script::Missing)
+    }
+
+    fn send_script(&self, is_due: impl Fn(Script) -> bool) -> Result<Context> {
         let mut state = self.page.state.lock();
         let frame = state.frames.get_mut(&self.id).ok_or_else(ToolError::document_gone)?;
         let context = frame.our_world.clone().ok_or_else(ToolError::document_gone)?;
-        if !std::mem::replace(&mut frame.has_script, true) {
+        if is_due(frame.script) {
+            frame.script = Script::Sent;
             let params = json!({ "expression": page_bundle!("isolated"), "uniqueContextId": context.unique_id });
-            let (sent, this) = (frame.session.send::<Ignored>("Runtime.evaluate", params), self.clone());
-            tokio::spawn(async move {
-                // The user may yet allow the site.
-                if sent.await.is_err_and(|error| error.code == Code::SiteNotAllowed) {
-                    this.page.update(|state| state.frames.get_mut(&this.id).map(|frame| frame.has_script = false));
-                }
+            self.again_if_refused(frame.session.send("Runtime.evaluate", params), |frame| {
+                frame.script = Script::Missing
             });
         }
         Ok(context)
+    }
+
+    /// The user may yet allow the site.
+    fn again_if_refused(&self, sent: Response<Ignored>, forget: fn(&mut FrameState)) {
+        let this = self.clone();
+        tokio::spawn(async move {
+            if sent.await.is_err_and(|error| error.code == Code::SiteNotAllowed) {
+                this.page.update(|state| state.frames.get_mut(&this.id).map(forget));
+            }
+        });
     }
 }

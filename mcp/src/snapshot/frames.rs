@@ -125,7 +125,13 @@ where
     let (id, hung) = (frame.id.clone(), parent.page.slot::<HungFrames>());
     let patience = if hung.0.lock().contains(&id) { SHORT_PATIENCE } else { PATIENCE };
     // Only silence is cut short. A frame that answers may take its time, and wait for the frames inside it.
-    let ping = frame.run("Runtime.evaluate", json!({ "expression": "" }));
+    let ping = async {
+        // One that shares its parent's process has as good as answered.
+        if frame.session()? == parent.session()? {
+            return Ok(());
+        }
+        frame.run("Runtime.evaluate", json!({ "expression": "" })).await
+    };
     let (work, ping) = (work(frame.clone()), tokio::time::timeout(patience, ping));
     let outcome = tokio::select! {
         biased;

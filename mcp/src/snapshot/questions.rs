@@ -1,4 +1,4 @@
-//! What the page script asks of the server: ref numbers, and the nodes that it cannot find for itself.
+//! What the page script asks of the server: ref numbers, time, and the nodes that it cannot find for itself.
 
 use std::collections::{HashSet, VecDeque};
 use std::ops::Range;
@@ -11,10 +11,11 @@ use futures_util::stream::FuturesUnordered;
 use parking_lot::Mutex;
 use serde::Deserialize;
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
-use crate::cdp::{Evaluation, RemoteObject};
+use crate::cdp::RemoteObject;
 use crate::error::{Code, Result};
-use crate::page::{Answer, Frame, Page};
+use crate::page::{Answer, Frame, Global, Page};
 
 /// A listener for one of these makes an element something to act on.
 const POINTER_EVENTS: [&str; 10] = [
@@ -31,6 +32,7 @@ const POINTER_EVENTS: [&str; 10] = [
 ];
 const MOST_DOCUMENTS: usize = 32;
 const MOST_LEASES: usize = 1024;
+const LONGEST_READING: Duration = Duration::from_secs(45);
 const PATIENCE: Duration = Duration::from_millis(1500);
 
 #[derive(Deserialize)]
@@ -38,6 +40,7 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 enum Question {
     Lease { count: u64 },
     Discover(Search),
+    Time { ms: u64 },
 }
 
 /// Nodes are given by their index among the held objects.
@@ -59,22 +62,15 @@ struct Search {
 #[derive(Default)]
 struct Leases(Mutex<VecDeque<(Range<u64>, String)>>);
 
+/// The nodes that the script of each recent document has been given.
 #[derive(Default)]
-struct Document {
-    /// The nodes that its script has been given.
-    handed_over: HashSet<i64>,
-    /// The document in the page's own world.
-    object_id: Option<String>,
-}
-
-#[derive(Default)]
-struct Documents(Mutex<VecDeque<(String, Document)>>);
+struct Documents(Mutex<VecDeque<(String, HashSet<i64>)>>);
 
 impl Documents {
-    fn of<T>(&self, document: &str, work: impl FnOnce(&mut Document) -> T) -> T {
+    fn of<T>(&self, document: &str, work: impl FnOnce(&mut HashSet<i64>) -> T) -> T {
         let mut documents = self.0.lock();
         let known = documents.iter().position(|(key, _)| key == document).and_then(|index| documents.remove(index));
-        let mut entry = known.unwrap_or_else(|| (document.to_owned(), Document::default()));
+        let mut entry = known.unwrap_or_else(|| (document.to_owned(), HashSet::new()));
         let result = work(&mut entry.1);
         documents.push_front(entry);
         documents.truncate(MOST_DOCUMENTS);
@@ -88,6 +84,11 @@ pub async fn answer(frame: &Frame, question: Value) -> Result<Answer> {
     match question {
         Question::Lease { count } => lease(frame, count).await,
         Question::Discover(search) => discover(frame, search).await,
+        Question::Time { ms } => {
+            let until = Instant::now() + Duration::from_millis(ms).min(LONGEST_READING);
+            frame.page.update(|state| state.is_read_until = Some(until));
+            Ok(Answer::Json(json!({})))
+        }
     }
 }
 
@@ -109,41 +110,22 @@ async fn lease(frame: &Frame, count: u64) -> Result<Answer> {
 async fn discover(frame: &Frame, search: Search) -> Result<Answer> {
     let Search { document, most, whole, scopes, suspects } = &search;
     let in_scope = |scope: usize| async move { listening_nodes(frame, &in_page_world(frame, scope).await?).await };
-    let (in_document, in_scopes, roots) = join3(
-        listening_in_document(frame, document, *whole),
-        join_all(scopes.iter().copied().map(in_scope)),
-        closed_roots(frame, *suspects),
-    )
-    .await;
+    let in_document = async {
+        if *whole { listening_nodes(frame, &frame.global(Global::Document).await?).await } else { Ok(Vec::new()) }
+    };
+    let (in_document, in_scopes, roots) =
+        join3(in_document, join_all(scopes.iter().copied().map(in_scope)), closed_roots(frame, *suspects)).await;
 
     let documents = frame.page.slot::<Documents>();
     let mut unique = HashSet::new();
     let new: Vec<_> = documents.of(document, |known| {
         let listening = in_document.into_iter().chain(in_scopes.into_iter().flatten()).flatten();
-        let listening = listening.filter(|node| !known.handed_over.contains(node) && unique.insert(*node));
+        let listening = listening.filter(|node| !known.contains(node) && unique.insert(*node));
         roots.unwrap_or_default().into_iter().chain(listening.take(*most)).collect()
     });
     let objects = join_all(new.iter().map(|&node| frame.resolve_node(node))).await;
-    documents.of(document, |known| known.handed_over.extend(new));
+    documents.of(document, |known| known.extend(new));
     Ok(Answer::Objects(objects.into_iter().flatten().collect()))
-}
-
-async fn listening_in_document(frame: &Frame, document: &str, is_wanted: bool) -> Result<Vec<i64>> {
-    if !is_wanted {
-        return Ok(Vec::new());
-    }
-    let documents = frame.page.slot::<Documents>();
-    // An id from an earlier debugger session fails, and is replaced.
-    if let Some(object_id) = documents.of(document, |known| known.object_id.clone())
-        && let Ok(nodes) = listening_nodes(frame, &object_id).await
-    {
-        return Ok(nodes);
-    }
-    // In no object group, so that it lasts as long as the document.
-    let params = json!({ "expression": "document", "uniqueContextId": frame.main_world().await?.unique_id });
-    let object_id = frame.send::<Evaluation>("Runtime.evaluate", params).await?.result.into_id()?;
-    documents.of(document, |known| known.object_id = Some(object_id.clone()));
-    listening_nodes(frame, &object_id).await
 }
 
 /// The object id that a held node has among the page's own scripts.
@@ -157,22 +139,9 @@ async fn in_page_world(frame: &Frame, held: usize) -> Result<String> {
     frame.send::<Resolved>("DOM.resolveNode", params).await?.object.into_id()
 }
 
-/// Finds the listeners of the object's own world. With `pierce` it would find them all, but Chrome then at times gives
-/// nodes a wrapper of the wrong world, and the renderer crashes.
 async fn listening_nodes(frame: &Frame, object_id: &str) -> Result<Vec<i64>> {
-    #[derive(Deserialize)]
-    struct Found {
-        listeners: Vec<Listener>,
-    }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Listener {
-        r#type: String,
-        backend_node_id: Option<i64>,
-    }
-    let params = json!({ "objectId": object_id, "depth": -1 });
-    let Found { listeners } = frame.send("DOMDebugger.getEventListeners", params).await?;
-    let for_pointer = listeners.into_iter().filter(|listener| POINTER_EVENTS.contains(&listener.r#type.as_str()));
+    let listeners = frame.listeners(object_id).await?.into_iter();
+    let for_pointer = listeners.filter(|listener| POINTER_EVENTS.contains(&listener.kind.as_str()));
     Ok(for_pointer.filter_map(|listener| listener.backend_node_id).collect())
 }
 

@@ -18,6 +18,7 @@ mod screenshot;
 mod site;
 mod snapshot;
 mod status;
+mod url_pattern;
 mod wait;
 
 pub use self::definition::{About, Definition, Effect, Group, Invocation, PREFIX, PageUse, Runnable, Tool};

@@ -1,10 +1,10 @@
 //! Waiting for an element, a text or a URL.
 
-use regex::Regex;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tokio::time::timeout_at;
 
+use super::url_pattern::UrlPattern;
 use super::{About, Effect, Group, PageUse, Tool};
 use crate::action::{Element, Query, pause};
 use crate::agent::{Call, Reply};
@@ -67,13 +67,11 @@ fn timed_out(call: &Call, state: &str) -> ToolError {
 impl WaitForSelector {
     async fn wait_for_url(&self, call: &Call, pattern: &str) -> Result<Reply> {
         let page = call.page()?;
-        let expression = pattern.split('*').map(regex::escape).collect::<Vec<_>>().join(".*");
-        let matcher = Regex::new(&expression)
-            .map_err(|_| Code::TooLarge.error("The URL pattern is too long. Give a part of it."))?;
+        let matcher = UrlPattern::anywhere(pattern)?;
         let must_match = matches!(self.state, State::Attached | State::Visible);
         call.waiting_for(format!("URL {}", quoted(pattern, 200)));
-        let arrives = page
-            .until(|state| state.frames.main().filter(|main| matcher.is_match(&main.url) == must_match).map(|_| ()));
+        let arrives =
+            page.until(|state| state.frames.main().filter(|main| matcher.matches(&main.url) == must_match).map(|_| ()));
         let arrived = timeout_at(call.patience(), arrives).await.ok().transpose()?;
         let url = short_url(&page.url());
         arrived

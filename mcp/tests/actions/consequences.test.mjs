@@ -135,3 +135,51 @@ test('a handler that never returns gives an unknown outcome, and goto revives th
   await agent.refused('click', { name: 'Go', timeoutMs: 500 }, 'OUTCOME_UNKNOWN');
   assert.match(await open('<h1>Alive</h1>'), /Alive/);
 });
+
+test('what a failed action changed is still news to the next diff', async () => {
+  await open(
+    `<label><input type=checkbox onclick="out.textContent='Not allowed'; return false">Agree</label><p id=out></p>`,
+  );
+  await agent.refused('type', { name: 'Agree', text: 'true' }, 'NOT_ACTIONABLE');
+  assert.match(await agent.call('snapshot', { diff: true }), /Not allowed/);
+});
+
+test('a reply holds what came at once as well as what a quick request brought, each time', async () => {
+  await page(
+    `log.append('Sent' + ++go.value + ' '); await (await fetch('/slow?ms=0')).text(); out.textContent = 'Got' + go.value`,
+    '<p id=log></p>',
+  );
+  for (let count = 1; count <= 15; count++) {
+    const reply = await click();
+    for (const word of ['Sent', 'Got']) assert.match(reply, new RegExp(`${word}${count}\\b`));
+  }
+});
+
+test('each action of a batch waits for its own timers, also in a document that was written anew', async () => {
+  await page('');
+  await click();
+  const button = `<button onclick="setTimeout(() => out.value++, 150)">Go</button><output id=out>10</output>`;
+  await ask(`document.open(), document.write(${JSON.stringify(button)}), document.close(), true`);
+  const reply = await agent.call('batch', { ops: Array(3).fill({ tool: 'click', args: { name: 'Go' } }) });
+  assert.match(reply, /: 11\b.*: 12\b.*: 13\b/s);
+});
+
+test('the timer functions are put back without a further call', async () => {
+  const isBack = 'setTimeout === original';
+  await page(
+    `const poll = setInterval(() => ${isBack} && (hit('put back'), clearInterval(poll)), 20)`,
+    '<script>const original = setTimeout</script>',
+  );
+  await click();
+  await site.saw('put back');
+});
+
+test('a frame that is inserted again is read as the new frame that it is', async () => {
+  const [first, second] = ['First', 'Second'].map((word) => site.page(`<p>${word} text</p>`));
+  await open(`<iframe id=inner src="${first}"></iframe>`);
+  assert.match(await agent.call('snapshot'), /First text/);
+  await ask(
+    `new Promise((done) => { const frame = inner; frame.remove(); frame.src = '${second}'; frame.onload = () => done(1); document.body.append(frame) })`,
+  );
+  assert.match(await agent.call('snapshot'), /Second text/);
+});

@@ -111,3 +111,15 @@ test('a page in an endless loop fails by name, spares other pages, and is revive
   assert.match(await agent.refused('snapshot', { pageName: 'stuck' }, 'TIMEOUT'), /"stuck"/);
   assert.match(await goto(site.crossSite(site.page('<h1>Revived</h1>')), { pageName: 'stuck' }), /Revived/);
 });
+
+test('a page that hangs while the next one is on its way is left all the same', async () => {
+  let asked = 0;
+  const next = site.route('/next', (_, response) => {
+    const answer = () => response.writeHead(200, { 'content-type': 'text/html' }).end('<h1>Next</h1>');
+    setTimeout(answer, asked++ === 0 ? 1000 : 0);
+  });
+  await open('<script>onbeforeunload = () => void setTimeout(() => { for (;;); }, 100)</script>');
+  assert.match(await goto(next), /Next/);
+  await goto('back');
+  assert.match(await goto('back'), /page-\d+/);
+});

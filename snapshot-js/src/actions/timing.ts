@@ -40,9 +40,9 @@ const LONGEST_ANIMATION_MS = 600;
 const REVEALING =
   /^(opacity|visibility|display|transform|translate|scale|(max)?height|width|gridTemplateRows|left|top)$/i;
 
-/** Waits for the short animations, begun after `since`, that bring content in or take it away. */
-export async function transitionsDone(since: number): Promise<void> {
-  const awaited = document.getAnimations().filter(({ effect, playState, startTime }) => {
+/** The short animations, begun after `since`, that bring content in or take it away. */
+export function revealingTransitions(since: number): Animation[] {
+  return document.getAnimations().filter(({ effect, playState, startTime }) => {
     if (playState !== 'running' || Number(startTime ?? since) < since || !(effect instanceof KeyframeEffect))
       return false;
     if (Number(effect.getComputedTiming().endTime) > LONGEST_ANIMATION_MS || effect.pseudoElement) return false;
@@ -51,6 +51,10 @@ export async function transitionsDone(since: number): Promise<void> {
     if (!target?.textContent.trim() || target.matches('button, a, label, legend, label *, button *')) return false;
     return effect.getKeyframes().some((frame) => Object.keys(frame).some((property) => REVEALING.test(property)));
   });
+}
+
+export async function transitionsDone(since: number): Promise<void> {
+  const awaited = revealingTransitions(since);
   if (awaited.length === 0) return;
   await Promise.race([Promise.allSettled(awaited.map(({ finished }) => finished)), sleep(LONGEST_ANIMATION_MS + 100)]);
   await nextFrame();

@@ -1,7 +1,7 @@
 // What an isolated world cannot see for itself: event listeners and closed shadow roots.
 
 import { type Host, held } from '../host.ts';
-import { forEachElement, learnRoot } from './shadow-roots.ts';
+import { forEachPossibleHost, learnRoot } from './shadow-roots.ts';
 
 /** The built-in elements that pages give a shadow root in practice. */
 const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'main', 'nav', 'header', 'footer', 'body']);
@@ -76,7 +76,7 @@ function survey(within: Node[]): { suspects: Element[]; roots: ShadowRoot[] } {
   const others: Element[] = [];
   const roots: ShadowRoot[] = [];
   for (const top of within) {
-    forEachElement(top, (element, root) => {
+    forEachPossibleHost(top, (element, root) => {
       const tag = element.localName;
       if (root) roots.push(root);
       else if (suspects.length >= MOST_PROBES || !(PLAIN_HOSTS.has(tag) || tag.includes('-'))) return;

@@ -19,8 +19,11 @@ export function assignedSlotOf(node: Node, host: Element): HTMLSlotElement | nul
   return [...slots].find((slot) => slot.assignedNodes().includes(node)) ?? null;
 }
 
-/** Visits `top` and every element below it, in shadow roots too. */
-export function forEachElement(top: Node, visit: (element: Element, root: ShadowRoot | null) => void): void {
+/** No selector picks custom elements. Leaving out the commonest tags that take no root spares most of a long list. */
+const POSSIBLE_HOSTS = ':not(a, td, tr, li, button, code, img, path, option, input, br)';
+
+/** Visits `top` and every element below it that could have a shadow root, in shadow roots too. */
+export function forEachPossibleHost(top: Node, visit: (element: Element, root: ShadowRoot | null) => void): void {
   const pending = [top];
   for (const start of pending) {
     const visitOne = (element: Element) => {
@@ -29,13 +32,13 @@ export function forEachElement(top: Node, visit: (element: Element, root: Shadow
       visit(element, root);
     };
     if (start instanceof Element) visitOne(start);
-    const all = (start as ParentNode).querySelectorAll('*');
+    const all = (start as ParentNode).querySelectorAll(POSSIBLE_HOSTS);
     for (let index = 0; index < all.length; index++) visitOne(all[index] as Element);
   }
 }
 
 export function allRoots(): (Document | ShadowRoot)[] {
   const roots: (Document | ShadowRoot)[] = [document];
-  forEachElement(document, (_, root) => root && roots.push(root));
+  forEachPossibleHost(document, (_, root) => root && roots.push(root));
   return roots;
 }

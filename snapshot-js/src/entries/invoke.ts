@@ -3,4 +3,5 @@ import type { Entries } from '../conversation.ts';
 
 declare const devBrowser: Record<keyof Entries, (...args: unknown[]) => unknown>;
 
-export default (entry: keyof Entries, ...args: unknown[]) => devBrowser[entry](...args);
+export default (entry: keyof Entries, ...args: unknown[]) =>
+  Object.hasOwn(globalThis, 'devBrowser') ? devBrowser[entry](...args) : '{"absent":{}}';

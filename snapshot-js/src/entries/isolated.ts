@@ -1,4 +1,4 @@
-// The page script. Installed once per document, in a world that the page's own code cannot reach.
+// The page script. It is `devBrowser` in each document, in a world that the page's own code cannot reach.
 import { actionMethods } from '../actions/index.ts';
 import { authMethods } from '../auth/index.ts';
 import { converse } from '../conversation.ts';
@@ -6,7 +6,6 @@ import * as core from '../core.ts';
 import { fieldMethods } from '../fields/index.ts';
 import { snapshotMethods } from '../snapshot/index.ts';
 
-const entries = converse({ ...snapshotMethods, ...actionMethods, ...fieldMethods, ...authMethods });
-Object.assign(globalThis, { devBrowser: { ...entries, core } });
+const entries = converse({ start() {}, ...snapshotMethods, ...actionMethods, ...fieldMethods, ...authMethods });
 
-export default undefined;
+export default { ...entries, core };

@@ -1,5 +1,7 @@
-// Follows the timers that input sets off. Only the page's own world can see them, so this runs there, for the length
-// of one action. The page may have replaced any built-in; the worst it can do here is make us wait more or less.
+// Follows the timers that input sets off. Only the page's own world can see them, so this runs there, and sleeps
+// between actions. The page may have replaced any built-in; the worst it can do here is make us wait more or less.
+
+import { type Outlook, probeLine, signalOf } from '../actions/probe.ts';
 
 /** A longer timer is a plan for later, such as hiding a toast, and not the answer to the input. */
 const LONGEST_MS = 600;
@@ -32,7 +34,9 @@ interface Timer {
   setAt: number;
 }
 
-export default function watchTimers() {
+const isClosing = () => window.closed && window === window.top;
+
+function watchTimers() {
   const { setTimeout: later, clearTimeout: cancel } = window;
   const RealPromise = (async () => {})().constructor as PromiseConstructor;
   const { port1, port2 } = new MessageChannel();
@@ -47,6 +51,10 @@ export default function watchTimers() {
   /** The page, or the browser for it, has queued a task other than a timer. */
   let hasQueued = false;
   let idAtInput: number | undefined;
+  let hasUnsettledInput = false;
+  /** Counts the renewals. */
+  let round = 0;
+  let expiry: number | undefined;
   let onProgress = () => {};
 
   port1.onmessage = () => afterTask.shift()?.();
@@ -77,8 +85,10 @@ export default function watchTimers() {
     cause = { generation, callback };
     const idBefore = openCauses++ === 0 ? nextId() : undefined;
     idAtInput ??= idBefore;
+    const begunIn = round;
     await nextTask();
     await nextTask();
+    if (begunIn !== round) return;
     if (idBefore !== undefined && generation === 0 && nextId() > idBefore) {
       const key = `unseen ${++seen}`;
       follow(key, MOST_GENERATIONS);
@@ -158,20 +168,32 @@ export default function watchTimers() {
     }
   }
 
-  /** Names what the browser is about to do, or else says whether there was anything to wait for. */
-  async function settled(afterRequests: boolean): Promise<'close' | 'download' | 'waited' | undefined> {
-    // After input Chrome runs no task until the next frame, which is too long to wait for nothing.
+  /** After input Chrome runs no task until the next frame, which is too long to wait for nothing. */
+  function isPending(): boolean {
+    hasUnsettledInput = false;
     const hasUnseenTimer = idAtInput === undefined || nextId() > idAtInput;
-    const mustWait = afterRequests || hasQueued || hasUnseenTimer || hasTimers();
-    if (mustWait) await drain(afterRequests);
-    const download = startsDownload;
-    startsDownload = false;
-    if (window.closed && window === window.top) return 'close';
-    if (download) return 'download';
-    return mustWait ? 'waited' : undefined;
+    return hasQueued || hasUnseenTimer || hasTimers() || isClosing();
   }
 
-  const expiry = later(stop, LIFE_MS);
+  async function settled(afterRequests: boolean): Promise<Outlook> {
+    if (!isClosing()) await drain(afterRequests);
+    const download = startsDownload;
+    startsDownload = false;
+    return isClosing() ? 'close' : download ? 'download' : 'waited';
+  }
+
+  /** What earlier input set off is from now on the page's own doing. A drag aims again with the button still down. */
+  function renew(): void {
+    cancel(expiry);
+    expiry = later(stop, LIFE_MS);
+    seen++;
+    if (hasUnsettledInput) return;
+    for (const key in timers) delete timers[key];
+    [cause, idAtInput, hasQueued, startsDownload] = [undefined, undefined, false, false];
+    round++;
+    openCauses = 0;
+  }
+
   wrap('setTimeout', 'clearTimeout');
   wrap('requestAnimationFrame', 'cancelAnimationFrame');
   const queuers = [MessagePort.prototype, Worker.prototype];
@@ -183,6 +205,7 @@ export default function watchTimers() {
   }
   for (const type of INPUTS) {
     listen(window, type, ({ target }) => {
+      hasUnsettledInput = true;
       // `<details>` tells of its toggling in a later task.
       hasQueued ||= type === 'scroll' || (type === 'click' && (target as Element).closest?.('summary') != null);
       // A scroller that moves by itself, such as a carousel, says `scroll` at every frame.
@@ -196,5 +219,28 @@ export default function watchTimers() {
     hasQueued = true;
     startsDownload ||= (event as { downloadRequest?: string | null }).downloadRequest != null;
   });
-  return { settled, stop };
+  return { isPending, renew, settled, stop, isRunning: () => undo.length > 0 };
+}
+
+export default function installProbe(viewer: string): void {
+  const line = probeLine();
+  let watch: ReturnType<typeof watchTimers> | undefined;
+  line.addEventListener(signalOf(viewer, 'start'), (signal) => {
+    // A new debugger session installs the probe again.
+    signal.stopImmediatePropagation();
+    if (!watch?.isRunning()) watch = watchTimers();
+    watch.renew();
+  });
+  line.addEventListener(signalOf(viewer, 'peek'), (question) => {
+    if (watch?.isRunning() && watch.isPending()) question.preventDefault();
+  });
+  line.addEventListener(signalOf(viewer, 'stop'), () => watch?.stop());
+  line.addEventListener(signalOf(viewer, 'settle'), (question) => {
+    const afterRequests = (question as CustomEvent<boolean>).detail;
+    if (!watch?.isRunning() || !(watch.isPending() || afterRequests)) return;
+    question.preventDefault();
+    watch
+      .settled(afterRequests)
+      .then((detail) => line.dispatchEvent(new CustomEvent(signalOf(viewer, 'settled'), { detail })));
+  });
 }

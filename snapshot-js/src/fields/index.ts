@@ -3,7 +3,7 @@
 import { focused, outOfKeyboardReach } from '../actions/focus.ts';
 import { type Attempt, type ElementId, elementOf, handleOf, recall } from '../actions/handles.ts';
 import { quote } from '../actions/quote.ts';
-import { beginAction } from '../actions/settle.ts';
+import { beginAction, withGlimpse } from '../actions/settle.ts';
 import { collapse, nameOf } from '../dom/names.ts';
 import { roleOf } from '../dom/roles.ts';
 import { isSecret, rememberSecret } from '../dom/secrets.ts';
@@ -203,4 +203,12 @@ function readField({ target, choice }: { target: ElementId; choice?: ElementId }
   return { shown: quote(value), number: Number(value), isChecked: isChecked(field), isSet: isSet ?? false };
 }
 
-export const fieldMethods = { afterKey, findChoice, finishSetting, planFill, readField, readTyped, tookPlainly };
+export const fieldMethods = {
+  afterKey,
+  findChoice,
+  finishSetting,
+  planFill,
+  readField,
+  readTyped: withGlimpse(readTyped),
+  tookPlainly,
+};

@@ -12,11 +12,15 @@ import { report } from './report.ts';
 /** How many characters of changes an action replies with. */
 const ACTION_BUDGET = 3000;
 const MOST_VIEWERS = 8;
+/** What a first reading may take on a busy machine: some five times the usual. */
+const SLOW_MS_PER_ELEMENT = 0.15;
 
 /** The page as each client last saw it, the most recent client last. */
 const baselines = new Map<string, Line>();
 
-function setBaseline(viewer: string, top: Line): void {
+export const baselineOf = (viewer: string): Line | undefined => baselines.get(viewer);
+
+export function setBaseline(viewer: string, top: Line): void {
   baselines.delete(viewer);
   baselines.set(viewer, top);
   if (baselines.size > MOST_VIEWERS) baselines.delete(baselines.keys().next().value as string);
@@ -50,6 +54,8 @@ async function changes({ viewer, budget, thorough, unseenIsNew }: ChangesArgs, h
 /** Makes sure that there is something to compare with after the action. */
 export async function beforeAction(viewer: string, host: Host): Promise<void> {
   if (baselines.has(viewer)) return;
+  const ms = document.getElementsByTagName('*').length * SLOW_MS_PER_ELEMENT;
+  if (ms > 1000) await host.ask({ kind: 'time', ms: Math.ceil(ms) });
   await discoverAll(host);
   setBaseline(viewer, readPage());
 }

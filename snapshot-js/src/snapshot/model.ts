@@ -28,6 +28,8 @@ for (const type of ['pointerover', 'focusin', 'input', 'toggle'])
 
 whenDiscovered((element) => readings.markChanged(element));
 
+export const isQuickToRead = (): boolean => (latest?.reading?.size ?? Number.POSITIVE_INFINITY) <= LARGE_PAGE;
+
 /** The whole page. Text, values and what is shown are up to date, while the layout of untouched blocks may lag. */
 export function readPage(): Line {
   return readInto({ readings }, false);

@@ -10,7 +10,7 @@ import { type Line, refsUnder, textOf, visitLines } from './lines.ts';
 const DEEPEST = 16;
 
 export interface ChildFrame {
-  /** Where the server finds the frame's element. */
+  /** Where the server finds the frame's element. It stays the same for as long as the frame does. */
   held: number;
   /** The frame's line, without its indent. */
   label: string;
@@ -47,10 +47,15 @@ export async function print(top: Line, cap: number, host: Host): Promise<Outline
   return { ...outline, onScreen: lines.flatMap(({ element }, index) => (isOnScreen(element) ? [index] : [])) };
 }
 
+/** By window, since an element that is inserted again shows a new frame. */
+const placesOfFrames = new WeakMap<object, number>();
+
 export function childFrame({ element, text }: Pick<Line, 'element' | 'text'>): ChildFrame {
-  const { src } = element as HTMLIFrameElement;
+  const { src, contentWindow } = element as HTMLIFrameElement;
+  const place = placesOfFrames.get(contentWindow ?? element) ?? held.push(new WeakRef(element)) - 1;
+  placesOfFrames.set(contentWindow ?? element, place);
   const origin = URL.canParse(src) ? new URL(src).origin : location.origin;
-  return { held: held.push(element) - 1, label: text, origin };
+  return { held: place, label: text, origin };
 }
 
 export function framesUnder(top: Line): ChildFrame[] {

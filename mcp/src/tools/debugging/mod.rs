@@ -9,7 +9,6 @@ mod listing;
 mod network;
 mod privacy;
 mod route;
-mod url_pattern;
 
 pub(super) use self::privacy::{MASK, Privacy};
 use super::Definition;

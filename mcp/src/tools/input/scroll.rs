@@ -65,6 +65,7 @@ impl Tool for Scroll {
                 Some(element) if self.position()?.is_none() && self.amount().is_none() => {
                     action.begin();
                     action.say(format!("Scrolled to {}.", element.call::<String>("reveal", json!({})).await?));
+                    action.painted();
                     action.changed_something();
                     Ok(())
                 }
@@ -106,6 +107,7 @@ impl Scroll {
         let Some(Scrolled { scroller, horizontally, moved }) = frame.call("scroll", args).await? else {
             return self.turn_wheel(action, element).await;
         };
+        action.painted();
         // An endless list grows once its end is in view.
         action.settle().await?;
         let position =

@@ -16,7 +16,7 @@ use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
 use crate::page::Watchers;
 use crate::redact::{self, redacted};
-use crate::text::plural;
+use crate::text::{filled, plural};
 
 pub const TOOLS: &[Definition] = &[Definition::of::<Record>()];
 
@@ -78,12 +78,7 @@ impl Tool for Record {
 impl Record {
     async fn export(&self, call: &Call, recording: Recording) -> Result<String> {
         let workspace = &call.agent.workspace;
-        let named = self
-            .output
-            .as_deref()
-            .filter(|name| !name.trim().is_empty())
-            .map(|name| workspace.output_path(name))
-            .transpose()?;
+        let named = filled(&self.output).map(|name| workspace.output_path(name)).transpose()?;
         let variables = steps::secret_variables(&recording.steps);
         let safe = |text| redacted(call.agent.memory.secrets.mask(text));
         let (extension, text, bytes) = match self.format.unwrap_or(Format::Playwright) {

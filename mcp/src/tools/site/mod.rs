@@ -23,6 +23,7 @@ use super::{About, Definition, Effect, Group, PageUse, Tool};
 use crate::action::pause;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
+use crate::text::filled;
 
 pub const TOOLS: &[Definition] = &[Definition::of::<Site>()];
 
@@ -58,7 +59,7 @@ impl Tool for Site {
 
     async fn run(&self, call: &Call) -> Result<Reply> {
         let (page, library) = (call.page()?, Library::of(call)?);
-        let Some(wanted) = self.action.as_deref().map(str::trim).filter(|name| !name.is_empty()) else {
+        let Some(wanted) = filled(&self.action) else {
             let offers = Offers::on(&page, &library, Depth::Thorough).await?;
             return Ok(Reply::text(listing::overview(&offers)).capped("Give one plugin's name as action."));
         };

@@ -16,12 +16,12 @@ use self::log::Log;
 pub use self::log::Recorder;
 use super::coverage::Coverage;
 use super::listing::{Window, overflow};
-use super::url_pattern::UrlPattern;
 use super::{Privacy, route};
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
 use crate::text::{filled, quoted};
 use crate::tools::files::{named_output, timestamped};
+use crate::tools::url_pattern::UrlPattern;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 const TYPES: &str = "fetch, xhr, document, script, stylesheet, image, font, media, websocket, eventsource, preflight, \

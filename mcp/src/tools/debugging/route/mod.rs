@@ -10,11 +10,11 @@ use serde::Deserialize;
 
 pub use self::rules::Router;
 use self::rules::{Fate, Rule, Rules};
-use super::url_pattern::UrlPattern;
 use crate::agent::{Call, Reply};
 use crate::error::{Code, Result};
 use crate::page::Page;
 use crate::text::{filled, plural, quoted};
+use crate::tools::url_pattern::UrlPattern;
 use crate::tools::{About, Effect, Group, PageUse, Tool};
 
 const MAX_RULES: usize = 100;

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use crate::cdp::{Event, Ignored, Response, Session};
 use crate::page::{Page, Watcher};
 use crate::text::{plural, quoted};
-use crate::tools::debugging::url_pattern::UrlPattern;
+use crate::tools::url_pattern::UrlPattern;
 
 pub struct Rule {
     pub pattern: UrlPattern,

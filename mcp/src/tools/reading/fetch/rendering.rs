@@ -15,8 +15,6 @@ use crate::text::short_url;
 
 /// How long a page with scripts must leave its content alone.
 const QUIET_MS: u64 = 100;
-/// A request whose body the page never reads does not end, and neither does a stream.
-const SILENT_BODY: Duration = Duration::from_millis(300);
 /// For the requests of a page that looks complete, which may be long polls.
 const REQUEST_PATIENCE: Duration = Duration::from_secs(5);
 /// For a site that is not allowed to send the tab back, as a sign-on service does.
@@ -141,6 +139,6 @@ fn awaited(state: &State) -> impl Iterator<Item = &Request> {
     state.requests.in_flight().filter(|request| {
         request.may_shape_the_page()
             && !request.is_routine
-            && request.answered.is_none_or(|answered| answered.elapsed() < SILENT_BODY)
+            && request.silent_at().is_none_or(|silent| Instant::now() < silent)
     })
 }

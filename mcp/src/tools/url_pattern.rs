@@ -1,4 +1,4 @@
-//! How `network` and `route` pick URLs.
+//! How `network`, `route` and `wait_for_selector` pick URLs.
 
 use regex::Regex;
 
@@ -6,7 +6,7 @@ use crate::error::{Code, Result};
 
 const MAX_BYTES: usize = 2000;
 
-/// Matches any URL that contains it. With a `*` for any characters, it must reach the end of the path or of the URL.
+/// A part of a URL, with `*` for any characters.
 #[derive(Clone)]
 pub struct UrlPattern {
     pub given: String,
@@ -14,12 +14,20 @@ pub struct UrlPattern {
 }
 
 impl UrlPattern {
+    /// With a `*` it must reach the end of the path or of the URL, so that `*.js` takes no `.json`.
     pub fn new(given: &str) -> Result<Self> {
+        Self::ending_in(given, if given.contains('*') { r"($|\?)" } else { "" })
+    }
+
+    pub fn anywhere(given: &str) -> Result<Self> {
+        Self::ending_in(given, "")
+    }
+
+    fn ending_in(given: &str, end: &str) -> Result<Self> {
         let given = given.trim();
         if given.len() > MAX_BYTES {
             return Err(Code::TooLarge.error(format!("url is over {MAX_BYTES} bytes. Give a part of it.")));
         }
-        let end = if given.contains('*') { r"($|\?)" } else { "" };
         let parts: Vec<_> = literal_parts(given).map(|part| regex::escape(&part)).collect();
         let regex = Regex::new(&(parts.join(".*") + end))
             .map_err(|_| Code::BadArgument.error("url has too many parts. Give a simpler one."))?;
