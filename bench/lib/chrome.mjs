@@ -6,6 +6,7 @@ import net from 'node:net';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { OFFLINE_FLAGS } from '../../mcp/tests/support/flags.mjs';
 
 export const scratch = () => mkdtempSync(join(tmpdir(), 'bench-'));
 export const discard = (folder) => rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
@@ -34,13 +35,7 @@ export async function startChrome({ extension, debugPort, url = 'about:blank' })
       `--user-data-dir=${profile}`,
       '--window-size=1280,900',
       '--no-first-run',
-      '--disable-gpu',
-      '--disable-quic',
-      '--disable-sync',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--no-proxy-server',
-      '--host-resolver-rules=MAP *.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
+      ...OFFLINE_FLAGS,
       ...(process.env.DISPLAY ? [] : ['--headless']),
       ...(process.getuid?.() === 0 ? ['--no-sandbox'] : []),
       ...(extension ? [`--load-extension=${extension}`] : []),

@@ -97,12 +97,16 @@ impl Evaluate {
             let params = json!({
                 "expression": source,
                 "uniqueContextId": frame.main_world().await?.unique_id,
-                "objectGroup": frame.object_group()?,
+                "objectGroup": &*frame.page.viewer,
                 "replMode": as_console,
                 "awaitPromise": true,
                 "timeout": patience.saturating_duration_since(Instant::now()).as_millis() + 1,
             });
-            frame.send::<Evaluation>("Runtime.evaluate", params).await
+            let outcome = frame.send::<Evaluation>("Runtime.evaluate", params).await?;
+            if outcome.result.object_id.is_some() {
+                frame.object_group()?;
+            }
+            Ok::<_, ToolError>(outcome)
         };
         let as_function = async |body: String| match element {
             Some(_) => frame.try_in_main_world(&format!("async (element) => {body}"), &arguments).await,

@@ -6,7 +6,8 @@ import { test } from 'node:test';
 import { promisify } from 'node:util';
 import { chromium } from 'playwright-core';
 import { startShop } from '../../../scripts/shop/server.mjs';
-import { CHROME, OFFLINE_FLAGS } from '../support/chrome.mjs';
+import { CHROME } from '../support/chrome.mjs';
+import { OFFLINE_FLAGS } from '../support/flags.mjs';
 import { onEnd, REPOSITORY, scratch, startAll } from '../support/index.mjs';
 
 const { agent, site, machine } = await startAll({ args: ['--tools', 'all'] });

@@ -1,4 +1,4 @@
-// The user's Chrome: a window, the real extension, no debugging port. It reaches loopback only, where *.test leads too.
+// The user's Chrome: a window, the real extension, no debugging port.
 import { spawn } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { once } from 'node:events';
@@ -7,19 +7,11 @@ import { join } from 'node:path';
 import { cdpOverPipe } from './cdp.mjs';
 import { onEnd, scratch, signal } from './cleanup.mjs';
 import { display } from './display.mjs';
+import { OFFLINE_FLAGS, PLAIN_WINDOW_FLAGS } from './flags.mjs';
 import { freePort } from './ports.mjs';
 import { until } from './until.mjs';
 
 export const CHROME = process.env.CHROME_PATH ?? 'chromium';
-export const OFFLINE_FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--disable-sync',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--no-proxy-server',
-  '--host-resolver-rules=MAP *.test 127.0.0.1, MAP *.localhost 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost',
-];
 
 /** Chrome derives an unpacked extension's id from its manifest's key, or else from its path. */
 export function extensionId(folder) {
@@ -76,6 +68,7 @@ export async function startChrome(options = {}) {
         '--hide-crash-restore-bubble',
         '--password-store=basic',
         ...OFFLINE_FLAGS,
+        ...PLAIN_WINDOW_FLAGS,
         process.getuid?.() === 0 && '--no-sandbox',
         extensions.length && `--load-extension=${extensions}`,
         debug === 'pipe' && '--remote-debugging-pipe',

@@ -7,8 +7,9 @@ import { join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startAgent } from './agent.mjs';
 import { connectCdp } from './cdp.mjs';
-import { CHROME, OFFLINE_FLAGS, startChrome } from './chrome.mjs';
+import { CHROME, startChrome } from './chrome.mjs';
 import { onEnd, scratch, signal } from './cleanup.mjs';
+import { OFFLINE_FLAGS, PLAIN_WINDOW_FLAGS } from './flags.mjs';
 import { freePort } from './ports.mjs';
 import { argumentsOf, isRunning } from './processes.mjs';
 import { until } from './until.mjs';
@@ -22,7 +23,7 @@ const NOT_INHERITED = ['HOST', 'RELAY_MODE', 'CHROME_USER_DATA_DIR', 'DISPLAY', 
 function offlineChrome() {
   const folder = scratch();
   const path = join(folder, 'chrome');
-  const words = [CHROME, ...OFFLINE_FLAGS].map((word) => `'${word.replaceAll("'", `'\\''`)}'`);
+  const words = [CHROME, ...OFFLINE_FLAGS, ...PLAIN_WINDOW_FLAGS].map((word) => `'${word.replaceAll("'", `'\\''`)}'`);
   writeFileSync(path, `#!/bin/sh\nTMPDIR=$(dirname "$0") exec ${words.join(' ')} "$@"\n`, { mode: 0o755 });
   return path;
 }
