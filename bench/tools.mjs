@@ -1,73 +1,90 @@
-// Each everyday tool through MCP, batch and the command line, on small and hard pages. Times are medians in milliseconds.
+// Each tool through MCP, batch and the command line, on small and hard pages, beside what Chrome needs for the bare input.
+// Times are medians in milliseconds.   ONLY=text picks pages.
+import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { test } from 'node:test';
 import { startAll } from '../mcp/tests/support/index.mjs';
-import { readPages } from './lib/pages.mjs';
-import { medianMs, report } from './lib/report.mjs';
+import { hardPages } from './lib/hard-pages.mjs';
+import { median, report } from './lib/report.mjs';
+import { otherCalls, pageCalls } from './lib/tool-calls.mjs';
 
-const { agent, site, machine } = await startAll({ args: ['--tools', 'all'] });
-const times = (count, item) => Array.from({ length: count }, (_, index) => item(index)).join('');
-const FORM = `<input id=field aria-label=Note><button id=count onclick="out.value++">Count</button><output id=out>0</output>`;
-const table = (rows) =>
-  `${FORM}<table>${times(rows, (n) => `<tr><td>Part ${n}<td>${n * 7} left<td><button>Edit</button>`)}</table>`;
-const inner = site.page('<p>An advert <a href=#>More</a>');
-const [, largestReal] = readPages().toSorted((a, b) => b[1].length - a[1].length)[0];
-
-const PAGES = {
-  small: site.page(FORM),
-  documentation: site.raw('/documentation', String(largestReal).replace(/<body[^>]*>/, `$&${FORM}`), {
-    'content-security-policy': "default-src 'unsafe-inline'",
-  }),
-  'MUI form': await site.app(
-    `import { createRoot } from 'react-dom/client'; import { Button, Card, Checkbox, TextField } from '@mui/material';
-    createRoot(root).render(Array.from({ length: 100 }, (_, n) => <Card key={n}><TextField label={'Field ' + n} /><Checkbox /><Button>Save</Button></Card>));`,
-    `${FORM}<div id=root></div>`,
-  ),
-  '5,000 rows': site.page(table(5000)),
-  '50,000 rows': site.page(table(50_000)),
-  '30 frames': site.page(FORM + times(30, (n) => `<iframe src="${n % 3 ? inner : site.crossSite(inner)}"></iframe>`)),
-  animated: site.page(
-    `${FORM}<p id=clock></p><script>(function tick(now) { clock.textContent = now; clock.style.marginLeft = now % 300 + 'px'; requestAnimationFrame(tick) })(0)</script>`,
-  ),
-};
-
-const CALLS = (url) => ({
-  goto: { url },
-  evaluate: { code: 'document.title' },
-  click: { selector: '#count', timeoutMs: 60_000 },
-  type: { selector: '#field', text: 'Ada Lovelace', timeoutMs: 60_000 },
-  press: { key: 'ArrowLeft' },
-  scroll: { dy: 200 },
-  snapshot: {},
-  read: {},
-  screenshot: {},
-  wait_for_selector: { selector: '#count' },
-  console: {},
-  network: {},
-});
+const { agent, site, machine, chrome } = await startAll({ args: ['--tools', 'all'], chrome: { debug: 'pipe' } });
+writeFileSync(join(machine.cwd, 'note.txt'), 'A note');
 
 const kebab = (name) => name.replaceAll('_', '-').replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
-const IN_BATCH = 5;
+const flag = ([name, value]) => `--${kebab(name)}=${typeof value === 'object' ? JSON.stringify(value) : value}`;
 const ROUTES = {
   MCP: (tool, args) => agent.call(tool, args),
-  batch: (tool, args) => agent.call('batch', { ops: Array(IN_BATCH).fill({ tool, args }) }),
-  command: (tool, args) =>
-    machine.ok([kebab(tool), ...Object.entries(args).map(([name, value]) => `--${kebab(name)}=${value}`)]),
+  batch: (tool, args) => agent.call('batch', { ops: [{ tool, args }] }),
+  command: (tool, args) => machine.ok([kebab(tool), ...Object.entries(args).map(flag)]),
 };
 
-test('tools', async () => {
-  const scores = {};
-  for (const [page, url] of Object.entries(PAGES).filter(([name]) => name.includes(process.env.ONLY ?? ''))) {
-    for (const [route, run] of Object.entries(ROUTES).filter(([name]) => page === 'small' || name === 'MCP')) {
-      const score = {};
-      scores[page === 'small' ? `small: ${route}` : page] = score;
-      for (const [tool, args] of Object.entries(CALLS(url))) {
-        const median = medianMs(page === 'small' ? 15 : 3, () => run(tool, args));
-        score[tool] = await median.then(
-          (ms) => ms / (route === 'batch' ? IN_BATCH : 1),
-          ({ message }) => message.match(/\[\w+\]/)?.[0] ?? message,
-        );
-      }
+let count = 0;
+
+/** The first call's time, then the median of the others. */
+async function timed(runs, work, before) {
+  const times = [];
+  for (let run = 0; run <= runs; run++) {
+    await before?.();
+    const began = performance.now();
+    await work(++count);
+    times.push(performance.now() - began);
+  }
+  return [times[0], median(times.slice(1))];
+}
+
+async function timeTools(calls, route, runs) {
+  const score = {};
+  for (const [tool, { args = {}, before }] of Object.entries(calls)) {
+    const call = (n) => route(tool, typeof args === 'function' ? args(n) : args);
+    try {
+      const [first, usual] = await timed(runs, call, before && (() => route(...before)));
+      score[tool] = usual;
+      // It reads the whole page, to have something to compare with.
+      if (tool === 'click') score['click, the first'] = first;
+    } catch ({ message }) {
+      score[tool] = message.match(/\[\w+\]/)?.[0] ?? message;
     }
   }
-  report(scores);
+  return score;
+}
+
+/** Over Chrome's own pipe, in a tab in front, with no search for the target and no look at the result. */
+async function timeChrome(url, runs) {
+  const tab = await chrome.cdp.openTab();
+  await tab.send('Page.enable');
+  const load = () => Promise.all([once(chrome.cdp, 'Page.loadEventFired'), tab.send('Page.navigate', { url })]);
+  const score = { 'Chrome: load': (await timed(runs, load))[1] };
+  const at = await tab.evaluate('count.scrollIntoView(), count.getBoundingClientRect().toJSON()');
+  const mouse = (type) =>
+    tab.send('Input.dispatchMouseEvent', { type, x: at.x + 5, y: at.y + 5, button: 'left', clickCount: 1 });
+  // Otherwise the layout that input causes would be left for the next run.
+  const laidOut = () => tab.evaluate('document.body.offsetHeight');
+  const click = () => Promise.all(['mousePressed', 'mouseReleased'].map(mouse)).then(laidOut);
+  score['Chrome: click'] = (await timed(runs, click))[1];
+  const type = async (n) => {
+    await tab.evaluate('field.select()');
+    await tab.send('Input.insertText', { text: `Ada Lovelace ${n}` }).then(laidOut);
+  };
+  score['Chrome: type'] = (await timed(runs, type))[1];
+  await chrome.cdp.send('Target.closeTarget', { targetId: tab.targetId });
+  return score;
+}
+
+test('tools', async () => {
+  const [byRoute, byPage] = [{}, {}];
+  for (const [page, url] of Object.entries(await hardPages(site))) {
+    if (!page.includes(process.env.ONLY ?? '')) continue;
+    const runs = page === 'small' ? 11 : page === '50,000 rows' ? 1 : 3;
+    const floor = await timeChrome(url, runs);
+    byPage[page] = { ...floor, ...(await timeTools(pageCalls(url), ROUTES.MCP, runs)) };
+    if (page !== 'small' && page !== 'documentation') continue;
+    for (const [name, route] of Object.entries(ROUTES)) {
+      byRoute[`${page}: ${name}`] = await timeTools({ ...pageCalls(url), ...otherCalls(url) }, route, runs);
+    }
+  }
+  report(byRoute);
+  console.log();
+  report(byPage);
 });
