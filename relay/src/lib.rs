@@ -12,6 +12,8 @@ mod wire;
 pub use config::{Config, Embedder, Hello, MANAGED_PROFILE, Pairing, ProfileStatus, Status};
 pub use direct::{BadCdpUrl, CdpUrl};
 pub use gate::pattern::{BadSitePattern, SitePattern};
+#[cfg(fuzzing)]
+pub use router::fuzzing;
 pub use server::serve_on;
 pub use trust::key::Key;
 

@@ -116,7 +116,10 @@ impl FromStr for Chord {
         while let Some((name, after)) =
             rest.split_once(['+', '-']).filter(|(name, after)| !name.is_empty() && !after.is_empty())
         {
-            modifiers.push(Modifier::parse(name).ok_or_else(unknown)?);
+            let modifier = Modifier::parse(name).ok_or_else(unknown)?;
+            if !modifiers.contains(&modifier) {
+                modifiers.push(modifier);
+            }
             rest = after;
         }
         let mut key = parse_key(rest).ok_or_else(unknown)?;
@@ -171,7 +174,7 @@ impl Chord {
     }
 
     /// The parameters of each `Input.dispatchKeyEvent`, in order.
-    fn events(&self) -> Vec<Value> {
+    pub fn events(&self) -> Vec<Value> {
         let held = |count: usize| Modifier::bits(&self.modifiers[..count]);
         let all = held(self.modifiers.len());
         let mut press = key_event("rawKeyDown", &self.key, all);
@@ -277,7 +280,7 @@ mod tests {
 
     #[test]
     fn chords_are_taken_in_their_usual_spellings() {
-        for spelling in ["Control+a", "ctrl+A", "Ctrl-a", "CONTROL+KeyA"] {
+        for spelling in ["Control+a", "ctrl+A", "Ctrl-a", "CONTROL+KeyA", "Ctrl+Control+a"] {
             assert_eq!(
                 spelling.parse(),
                 Ok(Chord { modifiers: vec![Modifier::Control], key: Key::Character("a".into()) })

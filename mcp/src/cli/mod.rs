@@ -4,6 +4,7 @@ mod policy;
 mod run_tool;
 mod tool_command;
 
+use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
@@ -69,11 +70,18 @@ pub async fn run() -> Result<ExitCode> {
         None => stdio::serve(settings, options).await,
         Some(Command::Machine(chosen)) => return chosen.run(settings, host::command_server()).await,
         Some(Command::Completions { shell }) => {
-            clap_complete::generate(shell, &mut command(), "dev-browser-mcp", &mut std::io::stdout())
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut command(), "dev-browser-mcp", &mut script);
+            print(&script);
         }
-        Some(Command::ToolReference) => print!("{}", tools::reference::markdown()),
+        Some(Command::ToolReference) => print(tools::reference::markdown().as_bytes()),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// A closed pipe, as behind `head`, is no failure.
+fn print(bytes: &[u8]) {
+    let _ = std::io::stdout().write_all(bytes);
 }
 
 #[cfg(test)]

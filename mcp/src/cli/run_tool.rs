@@ -1,6 +1,6 @@
 //! Hands one call to the tool host and prints the answer.
 
-use std::io::{IsTerminal, Write};
+use std::io::IsTerminal;
 
 use futures_util::{SinkExt, StreamExt};
 use indicatif::ProgressBar;
@@ -43,8 +43,7 @@ pub async fn run(
             "The relay ended during the command, which may have taken effect. Look at the page before you repeat it.",
         )
     })?;
-    // A closed pipe, as behind `head`, is no failure.
-    let _ = writeln!(std::io::stdout(), "{text}");
+    super::print((text + "\n").as_bytes());
     Ok(())
 }
 

@@ -3,7 +3,8 @@ import { execFileSync } from 'node:child_process';
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { BINARY, createMachine, REPOSITORY, scratch, startChrome } from '../support/index.mjs';
+import { openPopup } from '../popup/person.mjs';
+import { BINARY, createMachine, REPOSITORY, scratch, startChrome, startSite } from '../support/index.mjs';
 
 const run = (command, args, options) => execFileSync(command, args, { encoding: 'utf8', ...options });
 const folder = scratch();
@@ -40,11 +41,19 @@ test("the MCP bundle's command is a server", async () => {
   assert.equal((await agent.json('relay_status')).version, manifest.version);
 });
 
-test("the store's zip holds no key, and Chrome runs it", async () => {
+test("the store's zip holds no key, and pairs by code", async () => {
   const { into, manifest } = unzipped('.zip');
   assert(!readdirSync(into).includes('pairing.json') && !manifest.key);
   assert(manifest.description.length <= 132 && manifest.icons[128], 'the store demands these');
-  // Unpaired, it may dial the default port, which is not this test's to use.
-  const chrome = await startChrome({ extension: into, debug: 'pipe', args: ['--host-resolver-rules=MAP * ~NOTFOUND'] });
-  assert.equal(await chrome.inWorker('chrome.runtime.getManifest().version'), manifest.version);
+  const [machine, site] = [await createMachine({ setup: false }), await startSite()];
+  const [code] = (await machine.ok(['setup', '--code'])).match(/dbm1-\S+/);
+  await machine.relay();
+  const popup = await openPopup(await startChrome({ extension: into, debug: 'pipe' }));
+  await popup.fill('Pairing code', code);
+  await popup.press('Pair');
+  await popup.sees('Connected');
+  await machine.ok(['goto', site.page(`<button onclick="hit('paired')">Go</button>`)]);
+  await machine.ok(['click', '--name', 'Go']);
+  await site.saw('paired');
+  assert.deepEqual(machine.managedPids(), []);
 });

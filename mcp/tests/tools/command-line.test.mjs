@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { REPOSITORY, refOf, scratch, startAll } from '../support/index.mjs';
+import { BINARY, REPOSITORY, refOf, scratch, startAll } from '../support/index.mjs';
 
 const { agent, site, machine } = await startAll();
 const FORM = `<input aria-label=Query oninput="hit(this.value)"><button onclick="hit('go ' + event.shiftKey)">Go</button>`;
@@ -56,4 +56,10 @@ test('a failure goes to stderr and exits non-zero', async () => {
 test('docs/tools.md is what the definitions say', async () => {
   const written = readFileSync(join(REPOSITORY, 'docs/tools.md'), 'utf8');
   assert.equal(written, await machine.ok(['tool-reference']), 'run: dev-browser-mcp tool-reference > docs/tools.md');
+});
+
+test("completions hold the tools' flags, and a pipe that closes early is no error", async () => {
+  assert.match(await machine.ok(['completions', 'bash']), /--click-count/);
+  const { stderr } = await machine.run(['-c', `"$0" completions bash | head -1`, BINARY], { command: 'sh' });
+  assert.equal(stderr, '');
 });

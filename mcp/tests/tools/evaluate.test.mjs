@@ -64,6 +64,12 @@ test('a timeout stops an endless loop, and a long result is cut with a way to th
   assert.equal((await evaluate('"é".repeat(1e5)', { maxChars: 0 })).length, 100_002);
 });
 
+test('a URL is awaited as people spell it', async () => {
+  await open('');
+  await evaluate(`history.pushState(null, '', '/bücher neu/1')`);
+  assert.match(await agent.call('wait_for_selector', { url: '*/bücher neu' }), /^Now at/);
+});
+
 test('wait_for_selector waits for each state, a text and a URL', async () => {
   await open('<p id=p hidden>Later on</p>');
   const after = (code) => evaluate(`setTimeout(() => { ${code} }, 150)`);

@@ -82,7 +82,7 @@ impl FromStr for SitePattern {
             |label: &str| !label.is_empty() && label.bytes().all(|b| b.is_ascii_alphanumeric() || b"-_".contains(&b));
         match url.host().ok_or_else(bad)? {
             Host::Domain(name) => {
-                let name = name.trim_end_matches('.').to_owned();
+                let name = name.strip_suffix('.').unwrap_or(name).to_owned();
                 if !name.split('.').all(is_label) {
                     return Err(bad());
                 }
@@ -140,7 +140,9 @@ mod tests {
 
     #[test]
     fn what_is_no_site_is_refused() {
-        for typed in ["", "*.", "ex*.com", "*example.com", "a.com,b.com", "a b", "file:///etc", "*.10.0.0.1", ".com"] {
+        for typed in
+            ["", "*.", "ex*.com", "*example.com", "a.com,b.com", "a b", "file:///etc", "*.10.0.0.1", ".com", "2.."]
+        {
             assert!(typed.parse::<SitePattern>().is_err(), "{typed}");
         }
     }

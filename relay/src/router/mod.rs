@@ -3,6 +3,8 @@
 //! [`Router`] binds each client to a profile. All that concerns a connected profile is in its [`Browser`].
 
 mod browser;
+#[cfg(any(test, fuzzing))]
+pub mod fuzzing;
 mod profiles;
 #[cfg(test)]
 mod properties;

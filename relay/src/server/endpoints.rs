@@ -1,6 +1,7 @@
 //! The plain HTTP routes. Each is a short visit by a raw client, so the same rules hold as on `/cdp`.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use http_body_util::{BodyExt, Limited};
 use hyper::body::Incoming;
@@ -8,6 +9,7 @@ use hyper::header::HOST;
 use hyper::{Request, StatusCode};
 use percent_encoding::percent_decode_str;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::clients::{Visit, admit_raw};
 use super::http::{Rejection, Response, json_response, no_such_route, query};
@@ -17,6 +19,7 @@ use crate::gate::documents::text;
 use crate::router::check_page_name;
 
 const MAX_BODY_BYTES: usize = 64 << 10;
+const BODY_PATIENCE: Duration = Duration::from_secs(30);
 
 struct Endpoint<'a> {
     hub: &'a Arc<Hub>,
@@ -69,8 +72,8 @@ pub async fn answer(hub: &Arc<Hub>, path: &str, request: Request<Incoming>) -> R
 
 async fn name_in_body(request: Request<Incoming>) -> Result<String, Rejection> {
     let bad = |cause: &str| Rejection(StatusCode::BAD_REQUEST, format!(r#"{cause}. Send {{"name":"my-page"}}."#));
-    let body =
-        Limited::new(request.into_body(), MAX_BODY_BYTES).collect().await.map_err(|_| bad("The body is too long"))?;
+    let body = timeout(BODY_PATIENCE, Limited::new(request.into_body(), MAX_BODY_BYTES).collect()).await;
+    let body = body.map_err(|_| bad("The body never ended"))?.map_err(|_| bad("The body is too long"))?;
     let body: Value =
         serde_json::from_slice(&body.to_bytes()).map_err(|error| bad(&format!("The body is not JSON ({error})")))?;
     page_name(body["name"].as_str().ok_or_else(|| bad("The body has no name that is a string"))?).map(str::to_owned)
