@@ -12,6 +12,8 @@ use crate::page::{Navigation, Page, State};
 
 /// How long the old page may ignore us before it counts as hung.
 const HUNG: Duration = Duration::from_secs(2);
+/// An answer this recent says as much as a new one would.
+const JUST_NOW: Duration = Duration::from_millis(10);
 /// How long it may keep out a document that has arrived.
 const STUCK: Duration = Duration::from_secs(5);
 
@@ -25,7 +27,8 @@ pub(super) async fn clear_the_way(page: &Page) -> Result<bool> {
     if page.main_frame().read(|main| main.navigation == Navigation::Started)? {
         page.run("Page.stopLoading", json!({})).await?;
     }
-    if page.answers_within(HUNG).await {
+    let has_just_answered = page.read(|state| state.answered_at.is_some_and(|at| at.elapsed() < JUST_NOW));
+    if has_just_answered || page.answers_within(HUNG).await {
         return timeout(HUNG, page.until(|state| state.frames.is_known.then_some(false))).await.unwrap_or(Ok(false));
     }
     Ok(true)

@@ -130,7 +130,7 @@ impl Frame {
         if let Some(id) = self.page.read(|state| state.frames.find(|frame| frame.holder == holder)) {
             return Ok(Some(self.page.frame(&id)));
         }
-        let Some(id) = self.describe_node(&self.held(held_index).await?).await?.frame_id else { return Ok(None) };
+        let Some(id) = self.held_node(held_index).await?.frame_id else { return Ok(None) };
         self.page.update(|state| state.frames.get_mut(&id).map(|frame| frame.holder = holder));
         Ok(Some(self.page.frame(&id)))
     }
@@ -157,5 +157,4 @@ impl Frame {
 #[serde(rename_all = "camelCase")]
 pub struct Node {
     pub backend_node_id: i64,
-    pub frame_id: Option<String>,
 }

@@ -4,6 +4,7 @@ mod dialog;
 mod events;
 mod frame;
 mod frame_tree;
+mod held_nodes;
 mod listeners;
 mod notices;
 mod requests;
@@ -58,6 +59,8 @@ pub struct State {
     pub is_worked_in: bool,
     /// The page script is reading a large page for the first time, and may take until then. No call's time runs out.
     pub is_read_until: Option<Instant>,
+    /// When the main frame's page script last answered.
+    pub answered_at: Option<Instant>,
     pub frames: FrameTree,
     pub requests: Requests,
     pub notices: Notices,

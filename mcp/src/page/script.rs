@@ -3,6 +3,7 @@
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
+use tokio::time::Instant;
 
 use super::frame_tree::Context;
 use super::{Frame, FrameState};
@@ -157,10 +158,14 @@ impl Frame {
         objects: &[String],
     ) -> Result<RemoteObject> {
         let params = self.invocation(world, entry, values, objects);
-        self.send::<Evaluation>("Runtime.callFunctionOn", params).await?.into_result()
+        let answer = self.send::<Evaluation>("Runtime.callFunctionOn", params).await?;
+        if self.is_main() {
+            self.page.state.lock().answered_at = Some(Instant::now());
+        }
+        answer.into_result()
     }
 
-    fn invocation<const N: usize>(
+    pub(super) fn invocation<const N: usize>(
         &self,
         world: &Context,
         entry: &str,

@@ -134,7 +134,7 @@ async fn in_page_world(frame: &Frame, held: usize) -> Result<String> {
     struct Resolved {
         object: RemoteObject,
     }
-    let node = frame.describe_node(&frame.held(held).await?).await?.backend_node_id;
+    let node = frame.held_node(held).await?.backend_node_id;
     let params = json!({ "backendNodeId": node, "objectGroup": frame.object_group()? });
     frame.send::<Resolved>("DOM.resolveNode", params).await?.object.into_id()
 }
@@ -146,39 +146,9 @@ async fn listening_nodes(frame: &Frame, object_id: &str) -> Result<Vec<i64>> {
 }
 
 async fn closed_roots(frame: &Frame, suspects: Option<usize>) -> Result<Vec<i64>> {
-    #[derive(Deserialize)]
-    struct Properties {
-        result: Vec<Property>,
-    }
-    #[derive(Deserialize)]
-    struct Property {
-        value: Option<RemoteObject>,
-    }
-    #[derive(Deserialize)]
-    struct Described {
-        node: Node,
-    }
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Node {
-        backend_node_id: i64,
-        shadow_root_type: Option<String>,
-        #[serde(default)]
-        shadow_roots: Vec<Node>,
-    }
     let Some(suspects) = suspects else { return Ok(Vec::new()) };
-    let params = json!({ "objectId": frame.held(suspects).await?, "ownProperties": true });
-    let Properties { result } = frame.send("Runtime.getProperties", params).await?;
-    let hosts = result.into_iter().filter_map(|property| property.value?.object_id);
-    let described = join_all(
-        hosts.map(|host| frame.send::<Described>("DOM.describeNode", json!({ "objectId": host, "depth": 0 }))),
-    )
-    .await;
-    let roots = described.into_iter().flatten().flat_map(|described| described.node.shadow_roots);
-    Ok(roots
-        .filter(|root| root.shadow_root_type.as_deref() == Some("closed"))
-        .map(|root| root.backend_node_id)
-        .collect())
+    let hosts = frame.held_nodes(suspects).await?;
+    Ok(hosts.into_iter().filter_map(|host| Some(host.into_shadow_root()?.backend_node_id)).collect())
 }
 
 /// The frame whose script knows the ref. If none does, that is the main frame, whose script then calls it stale.

@@ -3,7 +3,7 @@
 import { type Host, held } from '../host.ts';
 import { forEachPossibleHost, learnRoot } from './shadow-roots.ts';
 
-/** The built-in elements that pages give a shadow root in practice. */
+/** The built-in elements that pages give a shadow root in practice. None has one of Chrome's own. */
 const PLAIN_HOSTS = new Set(['div', 'span', 'section', 'article', 'aside', 'main', 'nav', 'header', 'footer', 'body']);
 /** This many hosts or roots are cheap enough to look at without a reason. */
 const FEW = 40;
