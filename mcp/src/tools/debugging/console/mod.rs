@@ -6,6 +6,8 @@ mod values;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use parking_lot::Mutex;
 use schemars::JsonSchema;
@@ -42,7 +44,7 @@ impl Tool for Console {
     const ABOUT: About = About {
         name: "console",
         group: Group::Default,
-        description: "Console messages, uncaught errors and browser issues since the page opened.",
+        description: "Console messages and uncaught errors since the page opened, and browser issues.",
         effect: Effect::Reads,
         page: PageUse::Unblockable,
         timeout_ms: None,
@@ -51,9 +53,12 @@ impl Tool for Console {
 
     async fn run(&self, call: &Call) -> Result<Reply> {
         let page = call.page()?;
+        let (log, coverage) = (page.slot::<Log>(), page.slot::<Coverage>());
+        if !log.wants_issues.swap(true, Relaxed) {
+            page.sessions().iter().for_each(|session| session.post("Audits.enable", json!({})));
+        }
         // Its round trip also lets what the page has logged so far arrive.
         let privacy = Privacy::of(call).await?;
-        let (log, coverage) = (page.slot::<Log>(), page.slot::<Coverage>());
         let mut lines = log.messages.read(|records| {
             let mut lines = self.list(&without_repeats(records.kept.iter()), &privacy, &page.url());
             lines.extend(overflow(records.dropped, "message"));
@@ -127,6 +132,8 @@ struct Log {
     /// The main frame's URL, anew for each load.
     document: Mutex<Arc<str>>,
     cleared: Cleared,
+    /// Thousands of issues can triple a page's load time, so they wait for the first look. Chrome then repeats them.
+    wants_issues: AtomicBool,
     /// The time of the latest message that was cleared.
     cleared_until: Mutex<f64>,
 }
@@ -134,9 +141,11 @@ struct Log {
 pub struct Recorder;
 
 impl Watcher for Recorder {
-    fn session_started(&self, _: &Page, session: &Session) {
+    fn session_started(&self, page: &Page, session: &Session) {
         session.post("Log.enable", json!({}));
-        session.post("Audits.enable", json!({}));
+        if page.slot::<Log>().wants_issues.load(Relaxed) {
+            session.post("Audits.enable", json!({}));
+        }
     }
 
     fn event(&self, page: &Page, _: &Session, event: &Event) {
