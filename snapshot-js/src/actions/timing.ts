@@ -2,6 +2,9 @@
 
 export const sleep = (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, ms));
 
+/** Takes no timer id. Both worlds draw on one count of those, and the timer probe would wait for ours as the page's. */
+const limit = (ms: number) => new Promise((resolve) => AbortSignal.timeout(ms).addEventListener('abort', resolve));
+
 /** Lets the tasks that are already queued run. */
 export function nextTask(): Promise<void> {
   return new Promise((resolve) => {
@@ -17,7 +20,7 @@ export function nextTask(): Promise<void> {
 /** A cross-site frame that is out of view is not drawn at all. */
 const UNDRAWN_MS = 100;
 
-export const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), sleep(UNDRAWN_MS)]);
+export const nextFrame = () => Promise.race([new Promise(requestAnimationFrame), limit(UNDRAWN_MS)]);
 
 export const nextTurn = () => nextFrame().then(nextTask);
 
@@ -32,7 +35,7 @@ export async function nextChange({ ms }: { ms: number }): Promise<void> {
   const { promise, resolve } = Promise.withResolvers<unknown>();
   const observer = new MutationObserver(resolve);
   observer.observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
-  await Promise.race([promise.then(nextFrame), sleep(ms)]);
+  await Promise.race([promise.then(nextFrame), limit(ms)]);
   observer.disconnect();
 }
 
@@ -56,7 +59,7 @@ export function revealingTransitions(since: number): Animation[] {
 export async function transitionsDone(since: number): Promise<void> {
   const awaited = revealingTransitions(since);
   if (awaited.length === 0) return;
-  await Promise.race([Promise.allSettled(awaited.map(({ finished }) => finished)), sleep(LONGEST_ANIMATION_MS + 100)]);
+  await Promise.race([Promise.allSettled(awaited.map(({ finished }) => finished)), limit(LONGEST_ANIMATION_MS + 100)]);
   await nextFrame();
   await nextTask();
 }
