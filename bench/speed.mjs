@@ -105,6 +105,8 @@ async function realPages(agent, site, score) {
 
 const site = await startSite();
 const scores = {};
+// Otherwise the first contestant would pay some 30 ms for this process's own cold MCP client.
+await (await start(chosen()[0])).close();
 for (const name of chosen()) {
   const agent = await start(name);
   const score = { 'start ms': agent.startMs, tools: agent.tools.length };

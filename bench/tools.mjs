@@ -84,6 +84,8 @@ test('tools', async () => {
       byRoute[`${page}: ${name}`] = await timeTools({ ...pageCalls(url), ...otherCalls(url) }, route, runs);
     }
   }
+  const [, spawning] = await timed(11, () => machine.ok([], { command: 'true' }));
+  for (const [name, score] of Object.entries(byRoute)) if (name.endsWith('command')) score['any process'] = spawning;
   report(byRoute);
   console.log();
   report(byPage);
