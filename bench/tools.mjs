@@ -36,6 +36,9 @@ async function timed(runs, work, before) {
 
 async function timeTools(calls, route, runs) {
   const score = {};
+  // In a new tab, since `console` leaves Chrome looking for issues, which slows the loads after it.
+  await route('goto', { url: 'about:blank' });
+  await route('page_close', {});
   for (const [tool, { args = {}, before }] of Object.entries(calls)) {
     const call = (n) => route(tool, typeof args === 'function' ? args(n) : args);
     try {

@@ -53,3 +53,10 @@ test('a modal comes first, then what is on screen', async () => {
   assert.match(view, /^- dialog \[modal\]:\n {2}- Sure\?\n {2}- button "Yes"[\s\S]*Part 2500 /);
   assert.doesNotMatch(view, /Part 1 /);
 });
+
+test('the first action on a page that no snapshot has read gets the time to read it', async () => {
+  const list = '<li><button>Edit</button> <a href=#>More</a>'.repeat(15_000);
+  await agent.call('goto', { url: site.page(`<button id=go onclick="hit('went')">Go</button><ul>${list}</ul>`) });
+  await agent.call('click', { selector: '#go', timeoutMs: 0 });
+  await site.saw('went');
+});
