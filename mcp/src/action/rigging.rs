@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::json;
+use tokio::time::{Instant, sleep_until};
 
 use crate::cdp::Session;
 use crate::page::{Frame, Page};
@@ -19,22 +20,24 @@ pub struct Rigging {
     timed: Vec<Frame>,
 }
 
-type Left = Mutex<Option<Rigging>>;
+/// With when it is due to come down.
+type Left = Mutex<Option<(Rigging, Instant)>>;
 
 impl Rigging {
     /// What the last action left standing. Dropping it takes it down.
     pub fn take_from(page: &Page) -> Self {
-        page.slot::<Left>().lock().take().unwrap_or_default()
+        page.slot::<Left>().lock().take().map(|(rigging, _)| rigging).unwrap_or_default()
     }
 
     pub(super) fn leave_on(self, page: &Page) {
         let left = page.slot::<Left>();
         // Taking down that of an action that overlapped undoes some of this one.
         if left.lock().take().is_none() {
-            *left.lock() = Some(self);
+            let due = Instant::now() + HANDOVER;
+            *left.lock() = Some((self, due));
             tokio::spawn(async move {
-                tokio::time::sleep(HANDOVER).await;
-                left.lock().take();
+                sleep_until(due).await;
+                left.lock().take_if(|(_, its_due)| *its_due == due);
             });
         }
     }
