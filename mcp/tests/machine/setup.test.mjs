@@ -73,6 +73,8 @@ test('a running Chrome follows an upgrade, and finds a relay on a new port', asy
   setBuild(machine, '0.0.1+old');
   const chrome = await machine.chrome({ debug: 'pipe' });
   await until('the old worker', () => chrome.inWorker('globalThis.isOld'));
+  // It learns its own build from the folder, a moment after it starts.
+  await until('its start', () => chrome.inWorker(`chrome.storage.session.get('build').then(({ build }) => build)`));
 
   await machine.ok(['goto', site.page(`<script>hit('upgraded')</script>`)]);
   await site.saw('upgraded');
