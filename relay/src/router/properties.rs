@@ -351,3 +351,20 @@ proptest! {
         prop_assert_eq!(world.router.browsers[&world.link].held(), 0);
     }
 }
+
+#[test]
+fn a_lifecycle_event_that_crosses_the_request_for_them_is_heard_once() {
+    let mut world = World::new();
+    let client = world.seats[0];
+    for what in [10, 11, 16] {
+        world.ask(client, what, 0);
+        world.settle();
+    }
+    let session = world.clients[&client].sessions.first().cloned();
+    world.send(client, "Page.setLifecycleEventsEnabled", &json!({ "enabled": true }), session);
+    world.deliver();
+    let params = json!({ "frameId": "F", "loaderId": "L", "name": "load" });
+    let load = json!({ "tab": world.upstream.tabs[0], "method": "Page.lifecycleEvent", "params": params });
+    world.router.link_message(world.link, &json!([load, load]).to_string()).unwrap();
+    assert_eq!(world.router.outputs().filter(|output| matches!(output, Output::ToClient(..))).count(), 1);
+}

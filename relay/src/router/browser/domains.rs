@@ -108,9 +108,9 @@ impl Browser {
         if !enabled {
             return self.out.reply(asker, "{}");
         }
-        self.targets.entry(key).and_modify(|target| target.catching_up.push(id));
+        self.targets.entry(key).and_modify(|target| _ = target.catching_up.entry(id).or_default());
         let pending = Pending::of(asker).setup().noting(move |browser, _| {
-            browser.targets.entry(key).and_modify(|target| target.catching_up.retain(|other| *other != id));
+            browser.targets.entry(key).and_modify(|target| drop(target.catching_up.remove(&id)));
         });
         self.send(key, "Page.setLifecycleEventsEnabled", params, pending);
     }

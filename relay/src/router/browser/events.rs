@@ -1,5 +1,7 @@
 //! Chrome's events: what the relay learns from them, and which sessions hear each.
 
+use std::collections::BTreeMap;
+
 use serde_json::{Value, json};
 
 use super::discovery::Change;
@@ -96,11 +98,13 @@ impl Browser {
         if target.lifecycle_seen.len() == MAX_LIFECYCLE_EVENTS {
             target.lifecycle_seen.clear();
         }
-        let is_new =
-            target.lifecycle_seen.insert(["frameId", "loaderId", "name"].map(|part| text(&event[part])).join(" "));
-        let only = if is_new { Vec::new() } else { target.catching_up.clone() };
+        let stage = ["frameId", "loaderId", "name"].map(|part| text(&event[part])).join(" ");
+        let is_repeated = !target.lifecycle_seen.insert(stage.clone()) && !target.catching_up.is_empty();
+        // An event that was under way when a session asked comes once live and once repeated.
+        let is_news: BTreeMap<_, _> =
+            target.catching_up.iter_mut().map(|(id, heard)| (*id, heard.insert(stage.clone()))).collect();
         self.broadcast(key, "Page.lifecycleEvent", params, |id, session| {
-            session.wants.lifecycle && (only.is_empty() || only.contains(&id))
+            session.wants.lifecycle && is_news.get(&id).copied().unwrap_or(!is_repeated)
         });
     }
 

@@ -86,8 +86,8 @@ pub struct Target {
     pub domains: BTreeMap<String, String>,
     pub settings: BTreeMap<&'static str, String>,
     pub paused: BTreeMap<String, Paused>,
-    /// Sessions for which Chrome is repeating the lifecycle so far.
-    pub catching_up: Vec<SessionId>,
+    /// Sessions for which Chrome is repeating the lifecycle so far, with what each has heard since it asked.
+    pub catching_up: BTreeMap<SessionId, BTreeSet<String>>,
     pub lifecycle_seen: BTreeSet<String>,
 }
 
