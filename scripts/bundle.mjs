@@ -1,6 +1,7 @@
 // Bundles the TypeScript.   node bundle.mjs REPOSITORY OUT
 // Each file in an `entries` or `addons` folder is one bundle. Packages come from the node_modules beside or above this file.
-import { cpSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, join, resolve } from 'node:path';
 import esbuild from 'esbuild';
@@ -30,7 +31,16 @@ const filesIn = (folder) => readdirSync(join(repository, folder)).map((file) => 
 // The extension stays readable: people inspect what they load into their browser.
 const extension = emptied(join(out, 'extension'));
 cpSync(join(repository, 'extension/static'), extension, { recursive: true });
-await build({ entryPoints: filesIn('extension/src/entries'), outdir: extension, format: 'iife' });
+const extensionOptions = { entryPoints: filesIn('extension/src/entries'), outdir: extension, format: 'iife' };
+const buildExtension = (digest) => build({ ...extensionOptions, define: { DIGEST: JSON.stringify(digest) } });
+
+// The worker carries a digest of the files, by which it knows when its folder has been upgraded.
+await buildExtension('');
+const hash = createHash('sha256');
+for (const file of readdirSync(extension).sort()) hash.update(file).update(readFileSync(join(extension, file)));
+const digest = hash.digest('hex').slice(0, 12);
+await buildExtension(digest);
+writeFileSync(join(out, 'extension_digest'), digest);
 
 // A page bundle is one expression whose value is the entry's default export, so it leaves no global behind.
 async function expressionOf(entry, plugins = []) {

@@ -1,6 +1,6 @@
 // Finds the relays on the paired ports, and connects to each once both sides have proved the key.
 import { Link, links } from './link.ts';
-import { nonce, type Pairing, prove, readPairingFile, readPairings, runningBuild } from './pairing.ts';
+import { isOutdated, nonce, type Pairing, prove, readPairings } from './pairing.ts';
 import { type Introduction, PROTOCOL_VERSION, type Request } from './protocol.ts';
 
 export interface LinkHandler {
@@ -39,7 +39,6 @@ export function startDialing(handler: LinkHandler): void {
       visit(port, pairing, handler).finally(() => busyPorts.delete(port));
     }
   };
-  readPairingFile().then((pairing) => pairing && runningBuild(pairing));
   round();
   setInterval(round, DIAL_EVERY_MS);
   setInterval(() => {
@@ -89,9 +88,9 @@ function converse(port: number, pairing: Pairing, handler: LinkHandler): Promise
       problem = `The relay on port ${port} has another key. Run “dev-browser-mcp ${remedy}.`;
       return socket.send('{"proof":""}');
     }
-    // Only when reloading gives the relay the build that it wants, and so never twice.
-    const outdated = challenge.build === pairing.build && pairing.build !== (await runningBuild(pairing));
-    if (outdated && !pairing.managed) return chrome.runtime.reload();
+    // Only when reloading gives the relay the build that it wants.
+    const wantsFolder = challenge.build === pairing.build && !pairing.managed;
+    if (wantsFolder && (await isOutdated(pairing))) return chrome.runtime.reload();
     const [proof, introduce] = await Promise.all([sign('extension'), handler.prepare(port, pairing)]);
     if (socket.readyState !== WebSocket.OPEN) return;
     clearTimeout(overdue);

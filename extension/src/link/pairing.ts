@@ -12,6 +12,9 @@ export interface Pairing {
 
 type PairingFile = Pairing & { version: number; ports: number[] };
 
+/** Of the files that this code was built with; see `scripts/bundle.mjs`. */
+declare const DIGEST: string;
+
 const FORMAT = 1;
 
 /** By port, the latest first. */
@@ -39,7 +42,7 @@ export function unpair(port: number, ...successor: typeof store.pairedByCode): P
   return saveStore();
 }
 
-export async function readPairingFile(): Promise<PairingFile | undefined> {
+async function readPairingFile(): Promise<PairingFile | undefined> {
   try {
     const pairing: PairingFile = await (await fetch('pairing.json', { cache: 'no-store' })).json();
     return pairing.version === FORMAT ? pairing : undefined;
@@ -48,11 +51,11 @@ export async function readPairingFile(): Promise<PairingFile | undefined> {
   }
 }
 
-/** The build whose code is running. Chrome keeps that code across worker restarts, whatever the folder holds by then. */
-export async function runningBuild(pairing: Pairing): Promise<string | undefined> {
-  const { build } = await chrome.storage.session.get<{ build?: string }>('build');
-  if (build === undefined) await chrome.storage.session.set({ build: pairing.build });
-  return build ?? pairing.build;
+/** Whether the folder holds other code than runs. Chrome keeps a worker's code until the extension is reloaded. */
+export async function isOutdated({ build }: Pairing): Promise<boolean> {
+  if (!build || build.endsWith(DIGEST)) return false;
+  // A reload that brought the same code again would be followed by another.
+  return !(await (await fetch('worker.js', { cache: 'no-store' })).text()).includes(DIGEST);
 }
 
 export function nonce(): string {

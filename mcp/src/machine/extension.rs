@@ -4,12 +4,11 @@ use std::fs;
 use std::path::Path;
 
 use dev_browser_relay::{Key, Pairing};
-use sha2::{Digest, Sha256};
 
 use super::home::Home;
 use super::release::{VERSION, numbers};
 use super::stored;
-use crate::assets::EXTENSION_FILES;
+use crate::assets::{EXTENSION_DIGEST, EXTENSION_FILES};
 use crate::error::Result;
 
 const PAIRING_FILE: &str = "pairing.json";
@@ -19,9 +18,7 @@ const MAX_PORTS: usize = 16;
 
 /// Names the files in this binary.
 pub fn build() -> String {
-    let hash =
-        EXTENSION_FILES.iter().fold(Sha256::new(), |hash, (name, bytes)| hash.chain_update(name).chain_update(bytes));
-    format!("{VERSION}+{}", hex::encode(&hash.finalize()[..6]))
+    format!("{VERSION}+{EXTENSION_DIGEST}")
 }
 
 pub fn pairing_in(folder: &Path) -> Option<Pairing> {

@@ -2,12 +2,16 @@ import assert from 'node:assert/strict';
 import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
-import { BINARY, createMachine, freePort, startSite, until } from '../support/index.mjs';
-
-const pairingFile = (machine) => join(machine.extension, 'pairing.json');
-const pairingOf = (machine) => JSON.parse(readFileSync(pairingFile(machine)));
-const setBuild = (machine, build) =>
-  writeFileSync(pairingFile(machine), JSON.stringify({ ...pairingOf(machine), build }));
+import {
+  BINARY,
+  becomeRelease,
+  claimBuild,
+  createMachine,
+  freePort,
+  pairingOf,
+  startSite,
+  until,
+} from '../support/index.mjs';
 
 test('setup shows the folder and an entry for OpenCode, and keeps its files private', async () => {
   const machine = await createMachine({ setup: false });
@@ -54,7 +58,7 @@ test('after setup, a missing browser is an error and no managed one starts', asy
 test("a relay does not put older files over a later release's", async () => {
   const machine = await createMachine();
   writeFileSync(join(machine.extension, 'worker.js'), '// later');
-  setBuild(machine, '99.0.0+later');
+  claimBuild(machine, '99.0.0+later');
   await machine.relay();
   assert.equal(readFileSync(join(machine.extension, 'worker.js'), 'utf8'), '// later');
 });
@@ -69,16 +73,13 @@ test('relays that start at once on new ports all get listed', async () => {
 test('a running Chrome follows an upgrade, and finds a relay on a new port', async () => {
   const site = await startSite();
   const machine = await createMachine();
-  appendFileSync(join(machine.extension, 'worker.js'), ';globalThis.isOld = true');
-  setBuild(machine, '0.0.1+old');
+  becomeRelease(machine, '0.0.1');
   const chrome = await machine.chrome({ debug: 'pipe' });
-  await until('the old worker', () => chrome.inWorker('globalThis.isOld'));
-  // It learns its own build from the folder, a moment after it starts.
-  await until('its start', () => chrome.inWorker(`chrome.storage.session.get('build').then(({ build }) => build)`));
+  await until('the old worker', () => chrome.inWorker('globalThis.release'));
 
   await machine.ok(['goto', site.page(`<script>hit('upgraded')</script>`)]);
   await site.saw('upgraded');
-  assert.equal(await chrome.inWorker('globalThis.isOld'), undefined);
+  assert.equal(await chrome.inWorker('globalThis.release'), undefined);
 
   await machine.killRelay();
   await machine.ok(['goto', site.page(`<script>hit('moved')</script>`)], { env: { PORT: String(await freePort()) } });

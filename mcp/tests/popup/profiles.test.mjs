@@ -1,9 +1,8 @@
 // A second profile, paired by code as the Web Store's build is, and the profile tool.
 import assert from 'node:assert/strict';
-import { cpSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { cpSync } from 'node:fs';
 import { test } from 'node:test';
-import { scratch, startAll, startChrome, until } from '../support/index.mjs';
+import { pairingOf, scratch, startAll, startChrome, until } from '../support/index.mjs';
 import { openOptions, openPopup } from './person.mjs';
 
 const args = ['--tools', 'all'];
@@ -11,7 +10,7 @@ const { agent, site, machine, chrome } = await startAll({ args, chrome: { debug:
 const extension = scratch();
 cpSync(machine.extension, extension, { recursive: true, filter: (path) => !path.endsWith('pairing.json') });
 const second = await startChrome({ extension, debug: 'pipe' });
-const { key } = JSON.parse(readFileSync(join(machine.extension, 'pairing.json')));
+const { key } = pairingOf(machine);
 const profiles = async () => (await agent.json('profile')).profiles;
 
 test('with no pairing file, a pasted code pairs, and lasts', async () => {

@@ -1,13 +1,9 @@
 // Clients of the relay, for the tests beside this file.
 import assert from 'node:assert/strict';
 import { createHmac, randomBytes } from 'node:crypto';
-import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { chromium } from 'playwright-core';
 import puppeteer from 'puppeteer-core';
-import { connectCdp, startBrowser, startChrome, startSite, until } from '../support/index.mjs';
-
-export const pairingOf = (machine) => JSON.parse(readFileSync(join(machine.extension, 'pairing.json')));
+import { connectCdp, pairingOf, startBrowser, startChrome, startSite, until } from '../support/index.mjs';
 
 export const proof = (machine, role, callerNonce, relayNonce) =>
   createHmac('sha256', Buffer.from(pairingOf(machine).key, 'hex'))

@@ -7,8 +7,8 @@ import https from 'node:https';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { openPopup } from '../popup/person.mjs';
-import { extensionId, scratch, startBrowser, until } from '../support/index.mjs';
-import { button, click, navigate, ownClient, pairingOf, playwright, refused } from './clients.mjs';
+import { becomeRelease, claimBuild, extensionId, scratch, startBrowser, until } from '../support/index.mjs';
+import { button, click, navigate, ownClient, playwright, refused } from './clients.mjs';
 
 /** Stands for a password manager: its page can be put into any site. */
 const manager = scratch();
@@ -195,9 +195,16 @@ test('after Chrome restarts, old names are closed and open anew', async () => {
 
 test('an extension of an older build reloads once, and keeps its pages', async () => {
   const page = await agent.page('upgraded', site.page('<script>mark = 6</script>'));
-  await chrome.inWorker(`chrome.storage.session.set({ build: 'older' })`);
+  becomeRelease(machine, '99.0.0');
   await restartRelay();
-  assert.equal((await chrome.inWorker(`chrome.storage.session.get('build')`)).build, pairingOf(machine).build);
+  assert.equal(await chrome.inWorker('globalThis.release'), '99.0.0');
   const again = await agent.page('upgraded');
   assert.deepEqual([again.targetId, await again.evaluate('mark')], [page.targetId, 6]);
+});
+
+test('it does not reload for a build that its folder only claims to hold', async () => {
+  await chrome.inWorker('globalThis.isSameWorker = true');
+  claimBuild(machine, '99.0.1+claimed');
+  await restartRelay();
+  assert.equal(await chrome.inWorker('globalThis.isSameWorker'), true);
 });

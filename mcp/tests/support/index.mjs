@@ -12,6 +12,7 @@
 import { createMachine } from './machine.mjs';
 import { startSite } from './site.mjs';
 
+export { becomeRelease, claimBuild, pairingOf } from './builds.mjs';
 export { connectCdp } from './cdp.mjs';
 export { extensionId, startChrome } from './chrome.mjs';
 export { onEnd, scratch, signal } from './cleanup.mjs';
