@@ -10,6 +10,12 @@ import { prepared } from './parameters.ts';
 const SETS_UP = /^(?!DOM|Network.setCookie)\w+\.(enable|set\w+|add\w+|getFrameTree)$/;
 const MOUSE = 'Input.dispatchMouseEvent';
 const DETACHED = /^(Detached while handling command|Debugger is not attached)/;
+/** Chrome's refusal while a document commits. That can last past the renderer's `Page.frameNavigated`. */
+const COMMITTING = 'Not attached to an active page';
+/** Only these may wait for the next document: they are allowed on any site. */
+const USES_HISTORY = /^Page\.(getNavigationHistory|navigateToHistoryEntry)$/;
+const COMMIT_PATIENCE_MS = 3000;
+const COMMIT_POLL_MS = 20;
 
 export class Session {
   readonly since = performance.now();
@@ -138,9 +144,19 @@ export class Session {
         () => this.dispatch(again),
         (error) => this.link.fail(command.id, error),
       );
+    } else if (message.includes(COMMITTING) && USES_HISTORY.test(command.method)) {
+      this.retryAfterCommit(command, message);
     } else {
       this.link.fail(command.id, message);
     }
+  }
+
+  private retryAfterCommit(command: TabCommand & { deadline?: number }, refusal: string): void {
+    const patient = { deadline: performance.now() + COMMIT_PATIENCE_MS, ...command };
+    setTimeout(() => {
+      if (this.ended || performance.now() > patient.deadline) this.link.fail(command.id, refusal);
+      else this.dispatch(patient);
+    }, COMMIT_POLL_MS);
   }
 }
 

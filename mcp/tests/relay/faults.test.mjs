@@ -181,6 +181,19 @@ test('Stop access holds until Resume, also across restarts', async () => {
   await until('access', async () => (await agent.page('stopped')).evaluate('1'));
 });
 
+test('history is there while the next document commits', async () => {
+  const leavesSlowly =
+    '<script>onpagehide = () => { for (const end = Date.now() + 400; Date.now() < end; ); }</script>';
+  const page = await agent.page('committing', site.page(leavesSlowly));
+  const next = site.page('next');
+  const arrival = navigate(page, next);
+  for (let shown; shown !== next; ) {
+    const { entries, currentIndex } = await page.send('Page.getNavigationHistory');
+    shown = entries[currentIndex].url;
+  }
+  await arrival;
+});
+
 test('after Chrome restarts, old names are closed and open anew', async () => {
   const page = await agent.page('restart', site.page(''));
   await chrome.quit();
