@@ -1,6 +1,6 @@
 // Finds the relays on the paired ports, and connects to each once both sides have proved the key.
 import { Link, links } from './link.ts';
-import { isOutdated, nonce, type Pairing, prove, readPairings } from './pairing.ts';
+import { nonce, type Pairing, prove, readPairings, wouldReloadAs } from './pairing.ts';
 import { type Introduction, PROTOCOL_VERSION, type Request } from './protocol.ts';
 
 export interface LinkHandler {
@@ -88,9 +88,8 @@ function converse(port: number, pairing: Pairing, handler: LinkHandler): Promise
       problem = `The relay on port ${port} has another key. Run “dev-browser-mcp ${remedy}.`;
       return socket.send('{"proof":""}');
     }
-    // Only when reloading gives the relay the build that it wants.
-    const wantsFolder = challenge.build === pairing.build && !pairing.managed;
-    if (wantsFolder && (await isOutdated(pairing))) return chrome.runtime.reload();
+    // Only when reloading gives the relay the build that it wants, and so never twice.
+    if (!pairing.managed && (await wouldReloadAs(challenge.build))) return chrome.runtime.reload();
     const [proof, introduce] = await Promise.all([sign('extension'), handler.prepare(port, pairing)]);
     if (socket.readyState !== WebSocket.OPEN) return;
     clearTimeout(overdue);

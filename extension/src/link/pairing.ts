@@ -51,11 +51,14 @@ async function readPairingFile(): Promise<PairingFile | undefined> {
   }
 }
 
-/** Whether the folder holds other code than runs. Chrome keeps a worker's code until the extension is reloaded. */
-export async function isOutdated({ build }: Pairing): Promise<boolean> {
-  if (!build || build.endsWith(DIGEST)) return false;
-  // A reload that brought the same code again would be followed by another.
-  return !(await (await fetch('worker.js', { cache: 'no-store' })).text()).includes(DIGEST);
+/**
+ * Whether the folder holds this build while another one runs. Chrome keeps a worker's code until the extension reloads.
+ * The pairing file cannot tell: a relay that is starting may have replaced it since it was read.
+ */
+export async function wouldReloadAs(build: string): Promise<boolean> {
+  const [, digest] = build.split('+');
+  if (!digest || digest === DIGEST) return false;
+  return (await (await fetch('worker.js', { cache: 'no-store' })).text()).includes(digest);
 }
 
 export function nonce(): string {

@@ -76,6 +76,11 @@ test('a running Chrome follows an upgrade, and finds a relay on a new port', asy
   becomeRelease(machine, '0.0.1');
   const chrome = await machine.chrome({ debug: 'pipe' });
   await until('the old worker', () => chrome.inWorker('globalThis.release'));
+  // As when it has read its pairing just before the new relay starts.
+  const stale = JSON.stringify(pairingOf(machine));
+  await chrome.inWorker(
+    `{ const real = fetch; fetch = async (url, ...rest) => url === 'pairing.json' ? Response.json(${stale}) : real(url, ...rest) }`,
+  );
 
   await machine.ok(['goto', site.page(`<script>hit('upgraded')</script>`)]);
   await site.saw('upgraded');

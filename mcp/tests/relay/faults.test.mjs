@@ -217,7 +217,7 @@ test('an extension of an older build reloads once, and keeps its pages', async (
 
 test('it does not reload for a build that its folder only claims to hold', async () => {
   await chrome.inWorker('globalThis.isSameWorker = true');
-  claimBuild(machine, '99.0.1+claimed');
+  claimBuild(machine, '99.0.1+0123456789ab');
   await restartRelay();
   assert.equal(await chrome.inWorker('globalThis.isSameWorker'), true);
 });
