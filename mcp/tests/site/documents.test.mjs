@@ -100,6 +100,21 @@ test('a "Saved" from before the edit closes nothing', async () => {
   await ask('onbeforeunload = null; return 0');
 });
 
+test('the end of an earlier save is not taken for that of the last edit', async () => {
+  const autosave = `document.oninput = () => {
+    sign.textContent = 'Saved';
+    setTimeout(async () => {
+      sign.textContent = 'Saving';
+      await hit('stored ' + document.querySelector('[contenteditable]').textContent);
+      sign.textContent = 'Saved';
+    }, 1000);
+  }`;
+  await open(`<p role=status id=sign>Saving</p>${editor('a')}<script>${autosave}</script>`);
+  await act('replace', { find: 'a', text: 'last' });
+  await act('wait_for_save');
+  assert.equal(site.count('stored last'), 1);
+});
+
 test('files obey the upload and output rules', async () => {
   await open(editor('<p>Kept</p>'));
   const [, path] = /^Wrote (.*)\.$/.exec(await act('export_markdown', { path: 'kept.md' }));

@@ -9,17 +9,25 @@ const SAVED = /\bsaved\b/i;
 const NOT_SAVED =
   /\b(saving|unsaved|not (\w+ ){0,2}saved?|(could|can|was|is)n.?t (be )?saved?|save (has )?failed|failed to save)\b/i;
 const LONGEST_INDICATOR = 120;
+/** A save that began before an edit also ends in "Saved". An autosave gets this long to begin the next one. */
+const AUTOSAVE_DELAY_MS = 2000;
 
 /** Counts edits. Each change outside the editor is stamped with the count at its time. */
 let edits = 0;
+let editedAt = Number.NEGATIVE_INFINITY;
 const changedAfter = new WeakMap<Node, number>();
 const addedAfter = new WeakMap<Node, number>();
 const followed = new WeakSet<Element>();
 
+function countEdit(): void {
+  edits++;
+  editedAt = performance.now();
+}
+
 export function followSaving(root: Element): void {
   if (followed.has(root)) return;
   followed.add(root);
-  root.addEventListener('beforeinput', (event) => event.isTrusted && edits++, true);
+  root.addEventListener('beforeinput', (event) => event.isTrusted && countEdit(), true);
   const observer = new MutationObserver((records) => {
     for (const { target, addedNodes } of records.filter(({ target }) => !root.contains(target))) {
       for (let node: Node | null = target; node; node = node.parentNode) changedAfter.set(node, edits);
@@ -38,7 +46,8 @@ export function followSaving(root: Element): void {
 /** Returns a function that takes the note back, for input that the editor ignored. */
 export function noteEdit(root: Element): () => void {
   followSaving(root);
-  const before = edits++;
+  const before = edits;
+  countEdit();
   return () => {
     edits = before;
   };
@@ -69,6 +78,8 @@ export function saveState(root: Element | null, { selector, savedText }: Sign = 
   const pending = signs.find(({ text }) => !saysSaved(text));
   if (pending) return { isSaved: false, words: `not saved: the page says ${quote(pending.text)}` };
   const fresh = signs.find(({ element }) => isFresh(element));
+  if (fresh && performance.now() - editedAt < AUTOSAVE_DELAY_MS)
+    return { isSaved: false, words: `not known to be saved: ${quote(fresh.text)} may mean an edit before the last` };
   if (fresh) return { isSaved: true, words: `saved: the page says ${quote(fresh.text)}` };
   const stale =
     signs[0] && `not known to be saved: the page has said ${quote(signs[0].text)} since before the last edit`;
