@@ -151,6 +151,20 @@ test('text keeps its bytes, and a name from a site stays in the folder', async (
   await agent.refused('download', { url: report, output: '../x' }, 'NOT_PERMITTED');
 });
 
+test('files of unknown length arrive side by side, while their tabs are slow to start', async () => {
+  const names = ['a', 'b', 'c'];
+  const download = (name) => {
+    const url = site.raw(`/side/${name}.txt`, gzipSync(name), {
+      'content-type': 'text/csv',
+      'content-encoding': 'gzip',
+    });
+    return agent.call('download', { url, pageName: name });
+  };
+  chrome.delayRenderers(1000);
+  const contents = (await Promise.all(names.map(download))).map((reply) => readFileSync(pathIn(reply), 'utf8'));
+  assert.deepEqual(contents, names);
+});
+
 test('an error, a part of a file and a site that is not allowed save nothing', async () => {
   const before = readdirSync(output);
   await agent.refused('download', { url: '/none.zip' }, 'NAVIGATION_FAILED');

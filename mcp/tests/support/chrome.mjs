@@ -9,6 +9,7 @@ import { onEnd, scratch, signal } from './cleanup.mjs';
 import { display } from './display.mjs';
 import { OFFLINE_FLAGS, PLAIN_WINDOW_FLAGS } from './flags.mjs';
 import { freePort } from './ports.mjs';
+import { argumentsOf, descendantsOf } from './processes.mjs';
 import { until } from './until.mjs';
 
 export const CHROME = process.env.CHROME_PATH ?? 'chromium';
@@ -121,6 +122,15 @@ export async function startChrome(options = {}) {
       const worker = await chrome.worker();
       await until("the worker's chrome.*", () => worker.evaluate('Boolean(globalThis.chrome?.runtime)'));
       return worker.evaluate(expression).finally(() => worker.detach().catch(() => {}));
+    },
+
+    /** As on a busy machine, no renderer starts for a while. */
+    delayRenderers(ms) {
+      const zygotes = descendantsOf(child.pid).filter((pid) => argumentsOf(pid).join().includes('--type=zygote'));
+      for (const pid of zygotes) signal(pid, 'SIGSTOP');
+      setTimeout(() => {
+        for (const pid of zygotes) signal(pid, 'SIGCONT');
+      }, ms);
     },
 
     async stopWorker() {

@@ -1,5 +1,5 @@
 // What Linux says of a process.
-import { readFileSync } from 'node:fs';
+import { readdirSync, readFileSync } from 'node:fs';
 
 function stat(pid) {
   try {
@@ -27,3 +27,8 @@ export function argumentsOf(pid) {
     return [];
   }
 }
+
+export const descendantsOf = (pid) =>
+  readdirSync('/proc')
+    .map(Number)
+    .filter((other) => other && ancestorsOf(other).includes(pid));

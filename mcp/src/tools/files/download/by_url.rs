@@ -89,12 +89,12 @@ pub async fn fetch(call: &Call, url: &Url, referrer: &str) -> Result<Arrival> {
     // A service worker's answer could not be caught.
     session.post("Network.enable", json!({}));
     session.post("Network.setBypassServiceWorker", json!({ "bypass": true }));
-    session
-        .send::<Ignored>(
-            "Fetch.enable",
-            json!({ "patterns": [{ "resourceType": "Document", "requestStage": "Response" }] }),
-        )
-        .await?;
+    let patterns = json!({ "patterns": [{ "resourceType": "Document", "requestStage": "Response" }] });
+    tokio::try_join!(
+        session.send::<Ignored>("Fetch.enable", patterns),
+        // Answered once the blank page is there. Chrome closes a tab whose first navigation is a download.
+        session.send::<Ignored>("Page.getFrameTree", json!({})),
+    )?;
 
     call.restart_clock();
     call.waiting_for("the server to answer");
