@@ -25,7 +25,11 @@ pub(super) async fn clear_the_way(page: &Page) -> Result<bool> {
     // It is too late to stop that one.
     page.until(|state| arrived_document(state).is_none().then_some(())).await?;
     if page.main_frame().read(|main| main.navigation == Navigation::Started)? {
-        page.run("Page.stopLoading", json!({})).await?;
+        match page.run("Page.stopLoading", json!({})).await {
+            // Chrome's error page is committing. The renderer answers once it is there.
+            Err(error) if error.is_document_gone() => return Ok(!page.answers_within(HUNG).await),
+            stopped => stopped?,
+        }
     }
     let has_just_answered = page.read(|state| state.answered_at.is_some_and(|at| at.elapsed() < JUST_NOW));
     if has_just_answered || page.answers_within(HUNG).await {

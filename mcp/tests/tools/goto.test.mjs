@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { startStage } from '../actions/stage.mjs';
 import { freePort } from '../support/index.mjs';
 
-const { agent, site, open, ask } = await startStage({
+const { agent, site, chrome, open, ask } = await startStage({
   args: ['--no-site-grants', '--allow-domain=127.0.0.1', '--allow-domain=localhost'],
 });
 const goto = (url, args) => agent.call('goto', { url, ...args });
@@ -72,6 +72,15 @@ test('failures name their cause', async () => {
   assert.match(await agent.refused('goto', { url: 'shop.test' }, 'SITE_NOT_ALLOWED'), /shop\.test/);
   for (const url of ['file:///tmp', 'chrome://settings', 'javascript:hit(1)'])
     await agent.refused('goto', { url }, 'NOT_PERMITTED');
+  assert.match(await open('<h1>Fine</h1>'), /Fine/);
+});
+
+test('the next load works while the error page of a failed one is slow to come', async () => {
+  await open('<h1>Old</h1>');
+  chrome.delayRenderers(1200);
+  // This takes the renderer that Chrome keeps in reserve.
+  await goto(site.crossSite(site.page('<h1>Elsewhere</h1>')));
+  await agent.refused('goto', { url: `localhost:${await freePort()}` }, 'NAVIGATION_FAILED');
   assert.match(await open('<h1>Fine</h1>'), /Fine/);
 });
 
