@@ -17,6 +17,9 @@ const PAINT_PATIENCE_MS = 2000;
 const PAINT_HOLDING_MS = 600;
 /** Never acknowledged, so Chrome encodes only the first few frames. */
 const ONE_PIXEL = { format: 'jpeg', quality: 0, maxWidth: 1, maxHeight: 1 };
+/** A JPEG's frame header, for a height and width of 1. */
+const ONE_PIXEL_HEADER = '\xff\xc0\x00\x11\x08\x00\x01\x00\x01';
+const isOnePixel = (base64: string) => base64.length < 2000 && atob(base64).includes(ONE_PIXEL_HEADER);
 
 export class Painter {
   /** Chrome drops input for a document that has not been painted yet. */
@@ -56,7 +59,8 @@ export class Painter {
     switch (method) {
       case 'Page.screencastFrame':
         if (!this.loading) this.markPainted();
-        return this.cast === 'client';
+        // One of ours that was being encoded still comes after a client's screencast has begun.
+        return this.cast === 'client' && !isOnePixel(params.data as string);
       case 'Page.frameNavigated':
         this.navigated(params as unknown as Navigated);
         break;

@@ -147,6 +147,21 @@ test('a screencast sends frames for as long as they are acknowledged', async (t)
   );
 });
 
+test('a screencast that starts again and again sends only frames of its own format', async (t) => {
+  const { page } = await open(t, '<script>setInterval(() => (document.body.textContent = Date.now()), 16)</script>');
+  const session = await page.createCDPSession();
+  const starts = new Set();
+  session.on('Page.screencastFrame', ({ data }) => starts.add(Buffer.from(data, 'base64').toString('latin1', 1, 4)));
+  for (let pause = 0; pause < 40; pause++) {
+    await page.evaluate((ms) => new Promise((done) => setTimeout(done, ms)), pause);
+    const frame = new Promise((arrived) => session.once('Page.screencastFrame', arrived));
+    await session.send('Page.startScreencast', { format: 'png', maxWidth: 200 });
+    await frame;
+    await session.send('Page.stopScreencast');
+  }
+  assert.deepEqual([...starts], ['PNG']);
+});
+
 test('/json/list gives a socket for each page', async (t) => {
   const { page } = await open(t, 'listed');
   const listed = (await (await fetch(`${httpAddress}/json/list`)).json()).find(({ url }) => url === page.url());
