@@ -139,10 +139,12 @@ test('only the latest hosts keep a tab', async () => {
 
 test('a page that hangs or reloads for ever is a timeout, and the next fetch works', async () => {
   for (const script of ['location.reload()', 'for (;;);']) {
-    const url = site.page(`<script>onload = () => setTimeout(() => { ${script} }, 20)</script>`);
-    await agent.refused('fetch', { url, timeoutMs: 1500 }, 'TIMEOUT');
+    const url = site.page(`<script>onload = () => setTimeout(() => { hit('${script}'); ${script} }, 20)</script>`);
+    await agent.refused('fetch', { url, timeoutMs: 3000 }, 'TIMEOUT');
+    // A page that begins to hang only as it is left takes the next one with it.
+    await site.saw(script);
+    assert.match(await fetched(site.page('<p>Well</p>')), /Well$/);
   }
-  assert.match(await fetched(site.page('<p>Well</p>')), /Well$/);
 });
 
 test('the subcommand prints plain text', async () => {
