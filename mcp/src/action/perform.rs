@@ -5,17 +5,19 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use tokio::time::timeout;
 
 use super::settle::Causes;
 use super::{Rigging, arrival};
 use crate::agent::{Call, Reply};
-use crate::error::{Code, Lapse, Result};
+use crate::error::{Code, Lapse, Result, ToolError};
 use crate::page::{Frame, Navigation, Notice, Page, State};
 use crate::snapshot;
 use crate::text::short_url;
 
 /// How long the page's own handlers may take over one piece of input.
 const INPUT_PATIENCE: Duration = Duration::from_secs(8);
+const CLOSING_PATIENCE: Duration = Duration::from_secs(2);
 const MOST_NOTICES: usize = 10;
 
 pub struct Action<'a> {
@@ -135,9 +137,7 @@ impl<'a> Action<'a> {
             Ok(dialog) = opened => Ok(Some(dialog.announcement())),
         };
         let outcome = match outcome {
-            Err(error)
-                if error.lapse == Some(Lapse::Link) && self.call.is_committed() && self.has_tab_closed().await =>
-            {
+            Err(error) if self.call.is_committed() && self.comes_of_closing(&error).await => {
                 Some("The page closed.".to_owned())
             }
             outcome => outcome?,
@@ -159,7 +159,14 @@ impl<'a> Action<'a> {
         self.causes.lock().has_painted = true;
     }
 
-    async fn has_tab_closed(&self) -> bool {
+    async fn comes_of_closing(&self, error: &ToolError) -> bool {
+        if error.lapse != Some(Lapse::Link) {
+            if error.code != Code::PageClosed {
+                return false;
+            }
+            // A command that was cut off can fail before the session ends. A crash has the same code.
+            let _ = timeout(CLOSING_PATIENCE, self.page.until(|state| state.crashed.then_some(()))).await;
+        }
         let name = self.call.page_name();
         let found = self
             .call

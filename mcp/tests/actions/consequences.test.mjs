@@ -3,7 +3,7 @@ import { test } from 'node:test';
 import { refOf } from '../support/index.mjs';
 import { startStage } from './stage.mjs';
 
-const { agent, site, open, ask } = await startStage();
+const { agent, site, chrome, open, ask } = await startStage({ chrome: { debug: 'pipe' } });
 const click = (args) => agent.call('click', { name: 'Go', ...args });
 const page = (handler, rest = '') =>
   open(
@@ -123,6 +123,22 @@ test('a new tab is named, can be used, and may close itself', async () => {
     const [, pageName] = (await click()).match(/New tab: pageName "(.+?)" at .*\/receipt/);
     assert.match(await click({ pageName }), /The page closed/);
   }
+});
+
+test('a click that closes its page succeeds, also when word of the closing comes late', async () => {
+  await chrome.inWorker(`{
+    const { send } = WebSocket.prototype;
+    WebSocket.prototype.send = function (batch) {
+      if (!batch.includes('"tabGone"')) return send.call(this, batch);
+      WebSocket.prototype.send = send;
+      const items = Object.groupBy(JSON.parse(batch), ({ notice }) => (notice?.kind === 'tabGone' ? 'late' : 'now'));
+      send.call(this, JSON.stringify(items.now ?? []));
+      setTimeout(() => send.call(this, JSON.stringify(items.late)), 300);
+    };
+  }`);
+  await open(`<a target=_blank href="${site.page('<button onclick="window.close()">Go</button>')}">Go</a>`);
+  const [, pageName] = (await click()).match(/New tab: pageName "(.+?)"/);
+  assert.match(await click({ pageName }), /The page closed/);
 });
 
 test('a file chooser does not open on the screen', async () => {
