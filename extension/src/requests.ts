@@ -120,10 +120,18 @@ async function close(port: number, tabId: number) {
   const listener = (id: number) => id === tabId && resolve();
   chrome.tabs.onRemoved.addListener(listener);
   // Unlike `chrome.tabs.remove`, this does not ask "Leave site?".
-  await attachmentOf(tabId)
-    .borrow('Target.closeTarget', { targetId })
-    .catch(() => void chrome.tabs.remove(tabId).catch(() => resolve()));
+  const ask = () =>
+    attachmentOf(tabId)
+      .borrow('Target.closeTarget', { targetId })
+      .catch(() => void chrome.tabs.remove(tabId).catch(() => resolve()));
+  // Chrome forgets the request if another document commits first.
+  const askAgain = (at: { tabId: number; frameId: number }) => {
+    if (at.tabId === tabId && at.frameId === 0 && agentTab(tabId)) ask();
+  };
+  chrome.webNavigation.onCommitted.addListener(askAgain);
+  await ask();
   if (agentTab(tabId)) await removed;
+  chrome.webNavigation.onCommitted.removeListener(askAgain);
   chrome.tabs.onRemoved.removeListener(listener);
   dropTab(tabId);
   return { success: true };
