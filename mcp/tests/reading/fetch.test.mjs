@@ -141,8 +141,8 @@ test('a page that hangs or reloads for ever is a timeout, and the next fetch wor
   for (const script of ['location.reload()', 'for (;;);']) {
     const url = site.page(`<script>onload = () => setTimeout(() => { hit('${script}'); ${script} }, 20)</script>`);
     await agent.refused('fetch', { url, timeoutMs: 3000 }, 'TIMEOUT');
-    // A page that begins to hang only as it is left takes the next one with it.
     await site.saw(script);
+    assert(!(await agent.call('pages_list')).includes(url));
     assert.match(await fetched(site.page('<p>Well</p>')), /Well$/);
   }
 });

@@ -28,6 +28,8 @@ const MOST_ATTEMPTS: u32 = 3;
 const LONGEST_WAIT_MS: u64 = 600_000;
 /// For writing the page out, which is still done when loading has used up the timeout.
 const READING_TIME: Duration = Duration::from_secs(15);
+/// Chrome gives a hung page a moment to unload.
+const CLOSING_TIME: Duration = Duration::from_secs(5);
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -83,7 +85,14 @@ impl Tool for Fetch {
             return window.show(None, &text).map(Reply::sized);
         }
         let mut lease = Lease::take(call, &url).await?;
-        let Fetched { heading, text } = self.fetch(call, &url, style, &mut lease).await?;
+        let Fetched { heading, text } = match self.fetch(call, &url, style, &mut lease).await {
+            Err(error) if error.code == Code::Timeout => {
+                call.allow(CLOSING_TIME);
+                lease.discard().await;
+                return Err(error);
+            }
+            fetched => fetched?,
+        };
         let text = masked(call, text);
         let shown = window.show(Some(&heading), &text);
         long_texts::keep(browser, url, style, window.cuts(&text).then_some(text));
@@ -188,6 +197,8 @@ async fn load(call: &Call, url: &Url) -> Result<Visit> {
         match visit.await {
             // The page of an earlier fetch can cancel the load with a navigation of its own.
             Err(error) if error.message.contains("net::ERR_ABORTED") && attempts < MOST_ATTEMPTS => {}
+            // Its advice is for a tab that stays open.
+            Err(error) if error.code == Code::Timeout => return Err(rendering::late(url.as_str())),
             visit => return visit,
         }
         must_clear = true;

@@ -53,11 +53,7 @@ pub async fn finished(call: &Call, page: &Arc<Page>) -> Result<Option<String>> {
             let has_arrived = main.milestone >= Milestone::ContentLoaded && main.navigation != Navigation::Started;
             (has_arrived || state.crashed).then(|| main.loader_id.clone())
         };
-        let late = || {
-            let url = short_url(&page.url());
-            Code::Timeout.error(format!("{url} was still loading or redirecting. Try again with a longer timeoutMs."))
-        };
-        let document = timeout_at(call.patience(), page.until(is_shown)).await.map_err(|_| late())??;
+        let document = timeout_at(call.patience(), page.until(is_shown)).await.map_err(|_| late(&page.url()))??;
         let leaves = || page.until(|state| (is_shown(state).as_ref() != Some(&document)).then_some(()));
         let look = timeout_at(call.patience() + LAST_LOOK, in_document(page, call.patience()));
         let outcome = tokio::select! {
@@ -76,9 +72,14 @@ pub async fn finished(call: &Call, page: &Arc<Page>) -> Result<Option<String>> {
             _ => {}
         }
         if Instant::now() >= call.patience() {
-            return Err(late());
+            return Err(late(&page.url()));
         }
     }
+}
+
+pub fn late(url: &str) -> ToolError {
+    let url = short_url(url);
+    Code::Timeout.error(format!("{url} was still loading or redirecting. Try again with a longer timeoutMs."))
 }
 
 pub fn unresponsive(page: &Page) -> ToolError {

@@ -100,6 +100,13 @@ impl Lease {
         kept.truncate(MOST_KEPT);
     }
 
+    /// A page that hangs or keeps reloading would use the processor, and could take the place of the next one.
+    pub async fn discard(self) {
+        if let Err(error) = close(&self.agent, &self.name, &self.page).await {
+            tracing::debug!("the tab of a fetch that timed out was left open: {error}");
+        }
+    }
+
     /// Otherwise they are dismissed: nobody else could answer them.
     pub fn leave_dialogs_to_the_person(&self, leaves: bool) {
         self.page
@@ -162,12 +169,19 @@ async fn close_unneeded(agent: &Agent, prefix: &str) -> Result<()> {
         }
         let Some(name) = Reserved::new(name) else { continue };
         let Ok(page) = browser.page(&name.0, false).await else { continue };
-        if !page.read(|state| state.is_worked_in) {
-            // Forgotten first, so that the next fetch never gets a tab that is closing.
-            browser.ask_relay::<Ignored>("Relay.forgetPage", json!({ "name": name.0 })).await?;
-            browser.ask_relay::<Ignored>("Target.closeTarget", json!({ "targetId": page.target_id })).await?;
-            browser.forget(&name.0);
-        }
+        close(agent, &name, &page).await?;
     }
+    Ok(())
+}
+
+async fn close(agent: &Agent, Reserved(name): &Reserved, page: &Page) -> Result<()> {
+    if page.read(|state| state.is_worked_in) {
+        return Ok(());
+    }
+    let browser = &agent.browser;
+    // Forgotten first, so that the next fetch never gets a tab that is closing.
+    browser.ask_relay::<Ignored>("Relay.forgetPage", json!({ "name": name })).await?;
+    browser.ask_relay::<Ignored>("Target.closeTarget", json!({ "targetId": page.target_id })).await?;
+    browser.forget(name);
     Ok(())
 }
